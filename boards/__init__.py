@@ -1,0 +1,1 @@
+"""Boards, bitstream builds and Verilog export."""

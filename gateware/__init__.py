@@ -1,0 +1,1 @@
+"""Board-independent Amaranth components."""

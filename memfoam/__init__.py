@@ -1,0 +1,1 @@
+"""Learn the categories of a stream while it runs."""

@@ -1,0 +1,1 @@
+"""Number formats, the bit-accurate model, and the floating-point references."""
