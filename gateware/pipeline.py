@@ -1,0 +1,94 @@
+"""Small tools for writing deep pipelines that close timing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from amaranth import Const, Module, Signal, Value
+
+
+def register(shape: Any, name: str | None = None) -> Any:
+    """A data register. It has no reset, which keeps the reset net small: only control state needs one."""
+    return Signal(shape, reset_less=True, name=name, src_loc_at=1)
+
+
+def delayed(m: Module, value: Any, clocks: int = 1, shape: Any = None) -> Any:
+    """`value` as it was `clocks` clocks ago, cut to `shape` if one is given."""
+    for _ in range(clocks):
+        held = Signal(value.shape() if shape is None else shape, reset_less=True, name="delayed")
+        m.d.sync += held.eq(value)
+        value = held
+    return value
+
+
+def gated(value: Any, enable: Any) -> Any:
+    """`value` if `enable`, otherwise zero."""
+    bits = Value.cast(value)
+    return bits & enable.replicate(len(bits))
+
+
+def either(values: Sequence[Any]) -> Any:
+    """Bitwise OR: with `gated`, a multiplexer that has no priority chain."""
+    return reduce(or_, values, Const(0, 0))
+
+
+def lookup(m: Module, index: Any, table: Sequence[int], shape: Any) -> Any:
+    """`table[index]` in logic, with no latency; a constant if all its entries are alike."""
+    if len(set(table)) == 1:
+        return Const(table[0], shape)
+    entry = Signal(shape)
+    with m.Switch(index):
+        for position, value in enumerate(table):
+            with m.Case(position):
+                m.d.comb += entry.eq(value)
+    return entry
+
+
+class Steps:
+    """A one-hot state machine, written like `m.FSM`. The first step is the one after reset.
+
+    Yosys does not recode a state register that has an initial value, so `m.FSM` stays binary and its
+    decoding lands on the critical path.
+    """
+
+    def __init__(self, m: Module) -> None:
+        self._m = m
+        self._active: dict[str, Any] = {}
+        self._declared: list[str] = []
+        self._moves: list[tuple[str, str, int, Any]] = []
+
+    def __enter__(self) -> "Steps":
+        return self
+
+    def __getitem__(self, name: str) -> Any:
+        """High while the machine is in that step."""
+        if name not in self._active:
+            self._active[name] = Signal(init=not self._active, name=f"in_{name}")
+        return self._active[name]
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        self._declared.append(name)
+        with self._m.If(self[name]):
+            yield
+
+    def go(self, name: str, after: int = 0) -> None:
+        """Move to `name`, resting in no step for `after` clocks on the way. Moves must exclude each other."""
+        taken = Signal(name=f"to_{name}")
+        self._m.d.comb += taken.eq(1)
+        self._moves.append((self._declared[-1], name, after, taken))
+
+    def __exit__(self, *_: object) -> None:
+        m = self._m
+        entering: dict[str, list[Any]] = {name: [] for name in self._declared}
+        for _source, target, after, taken in self._moves:
+            for _clock in range(after):
+                resting = Signal()
+                m.d.sync += resting.eq(taken)
+                taken = resting
+            entering[target].append(taken)
+        for name in self._declared:
+            leaving = either([taken for source, _, _, taken in self._moves if source == name])
+            m.d.sync += self[name].eq(either(entering[name]) | (self[name] & ~leaving.any()))
