@@ -1,5 +1,7 @@
 """Parse the regular rows of a block of text at pyarrow's speed."""
 
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,16 +11,43 @@ from pyarrow import csv
 
 from memfoam.reading.cells import WHITESPACE
 from memfoam.reading.layout import Layout
+from memfoam.reading.lines import count_lines, line_ends, normalised
 
 # The default pool keeps tens of megabytes a thread.
 _POOL = pa.system_memory_pool()
+_PIECE_LINES = 1 << 16
 
 
-def without_notes(block: bytes, layout: Layout) -> bytes:
-    """Blank the lines that are not data, since one such as `Total,12` would parse."""
-    has_words = (np.frombuffer(block, np.uint8) | 0x20).max() > ord("e")
-    if not has_words and not any(mark in block for mark in b"#%/`"):
-        return block
+@dataclass(frozen=True)
+class Parsed:
+    layout: Layout
+    text: bytes
+    values: NDArray[np.float64]
+    complete: bool  # Otherwise there is a row for each line of `text`, with NaN where it takes a closer look.
+
+
+def parse(block: bytes, layout: Layout) -> list[Parsed]:
+    has_words = _has_words(block)
+    if not has_words and (values := _parse_clean(block, layout)) is not None:
+        return [Parsed(layout, block, values, complete=True)]
+    text = _without_notes(normalised(block), layout)
+    if has_words and (values := _parse_clean(text, layout)) is not None:
+        return [Parsed(layout, text, values, complete=True)]
+    # Cells as strings take much more memory than as numbers, so go in pieces.
+    cuts = [0, *(line_ends(text)[_PIECE_LINES:-1:_PIECE_LINES] + 1), len(text)]
+    pieces = (text[start:end] for start, end in pairwise(cuts))
+    return [Parsed(layout, piece, _parse_plain_lines(piece, layout), complete=False) for piece in pieces]
+
+
+def _has_words(block: bytes) -> bool:
+    """Whether there is more than numbers and ISO dates. A note such as `Total,12` would parse as data."""
+    lower = np.frombuffer(block, np.uint8) | 0x20
+    if lower.max() > ord("e") and ((lower > ord("e")) & (lower != ord("t")) & (lower != ord("z"))).any():
+        return True
+    return any(mark in block for mark in b"#%/`")
+
+
+def _without_notes(block: bytes, layout: Layout) -> bytes:
     from pyarrow import compute
 
     offsets = pa.py_buffer(np.array([0, len(block)], np.int32))
@@ -28,77 +57,70 @@ def without_notes(block: bytes, layout: Layout) -> bytes:
     )
 
 
-def parse_clean(block: bytes, layout: Layout) -> NDArray[np.float64] | None:
+def _parse_clean(block: bytes, layout: Layout) -> NDArray[np.float64] | None:
     """The values, if every row is regular and every chosen cell is a plain number."""
-    try:
-        table = _read(block, layout, pa.float64())
-    except pa.ArrowInvalid:
+    table = _read(block, layout, pa.float64())
+    if table is None or not table.num_rows:
         return None
-    values = np.empty((table.num_rows, table.num_columns))
-    for axis, column in enumerate(table.columns):
-        _copy(column, values[:, axis])
-    return values
+    return np.stack([_to_numpy(column) for column in table.columns], axis=1)
 
 
-def parse_plain_lines(block: bytes, layout: Layout, lines: int) -> NDArray[np.float64]:
-    """A row for each line, with NaN wherever it takes a closer look."""
+def _parse_plain_lines(block: bytes, layout: Layout) -> NDArray[np.float64]:
     from pyarrow import compute
 
-    values = np.full((lines, len(layout.columns)), np.nan)
-    regular = np.ones(lines, bool)
+    values = np.full((count_lines(block), len(layout.columns)), np.nan)
+    regular = np.ones(len(values), bool)
 
     def skip(row: Any) -> str:
         regular[row.number - 1] = False
         return "skip"
 
-    try:
-        table = _read(block, layout, pa.string(), ignore_empty_lines=False, invalid_row_handler=skip)
-    except pa.ArrowInvalid:
-        return values
-    if table.num_rows != regular.sum():  # Stray quotes have joined lines.
+    table = _read(block, layout, pa.string(), ignore_empty_lines=False, invalid_row_handler=skip)
+    if table is None or table.num_rows != regular.sum():  # Stray quotes can join lines.
         return values
     mark = layout.decimal or "."
-    rows = np.flatnonzero(regular)
     for axis, column in enumerate(table.columns):
-        cells = compute.ascii_trim_whitespace(column.combine_chunks())
+        cells = compute.ascii_trim_whitespace(column, memory_pool=_POOL)
         is_plain = compute.match_substring_regex(cells, rf"^[-+]?\d+([{mark}]\d*)?([eE][-+]?\d+)?$")
-        plain = cells.filter(is_plain)
+        plain = compute.filter(cells, is_plain, memory_pool=_POOL)
         if mark == ",":
-            plain = compute.replace_substring(plain, ",", ".")
+            plain = compute.replace_substring(plain, ",", ".", memory_pool=_POOL)
         if len(plain):
-            values[rows[np.from_dlpack(compute.indices_nonzero(is_plain))], axis] = np.from_dlpack(
-                plain.cast(pa.float64())
-            )
+            rows = np.flatnonzero(regular)[_to_numpy(is_plain.cast(pa.uint8())).view(bool)]
+            values[rows, axis] = _to_numpy(compute.cast(plain, pa.float64(), memory_pool=_POOL))
     return values
 
 
 def _read(block: bytes, layout: Layout, cell_type: Any, **parse_options: Any) -> Any:
+    """A table of the chosen columns, or None if pyarrow objects."""
     chosen = [str(column.index) for column in layout.columns]
-    return csv.read_csv(
-        pa.BufferReader(_single_spaced(block) if layout.delimiter == WHITESPACE else block),
-        csv.ReadOptions(
-            column_names=[str(index) for index in range(layout.width)],
-            block_size=1 << 18,
-            use_threads=not parse_options,  # Threads lose the numbers of irregular rows.
-        ),
-        csv.ParseOptions(delimiter=layout.delimiter, **parse_options),
-        csv.ConvertOptions(
-            column_types=dict.fromkeys(chosen, cell_type),
-            include_columns=chosen,
-            null_values=[],
-            decimal_point=layout.decimal or ".",
-        ),
-        memory_pool=_POOL,
-    )
+    try:
+        return csv.read_csv(
+            pa.BufferReader(_single_spaced(block) if layout.delimiter == WHITESPACE else block),
+            # A thread for each block is faster than pyarrow's own threads, which also lose row numbers.
+            csv.ReadOptions(
+                use_threads=False, block_size=len(block) + 1, column_names=list(map(str, range(layout.width)))
+            ),
+            csv.ParseOptions(delimiter=layout.delimiter, **parse_options),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(chosen, cell_type),
+                include_columns=chosen,
+                null_values=[],
+                decimal_point=layout.decimal or ".",
+            ),
+            memory_pool=_POOL,
+        )
+    except pa.ArrowInvalid:
+        return None
 
 
-def _copy(column: Any, out: NDArray[np.float64]) -> None:
-    # Through DLPack, because to_numpy imports pandas.
-    np.concatenate([out[:0], *(np.from_dlpack(chunk) for chunk in column.chunks if len(chunk))], out=out)
+def _to_numpy(column: Any) -> NDArray[Any]:
+    # Through DLPack, because pyarrow's own to_numpy imports pandas.
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)])
 
 
 def _single_spaced(block: bytes) -> bytes:
-    text = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
+    text = np.frombuffer(block.replace(b"\t", b" ").replace(b"\r", b"\n"), np.uint8)
     keep = text != ord(" ")
     keep[1:] |= keep[:-1] & (text[:-1] != ord("\n"))
     return text[keep].tobytes().replace(b" \n", b"\n")

@@ -16,13 +16,13 @@ COMMENT = r"[ \t]*(?:#(?:[^A-Z\n]|[A-Z][a-z]|$)|%|//|```)"  # but not a spreadsh
 NUMBER, DATE, MISSING, EMPTY, WORDS, JUNK = "NDM_WJ"
 
 _QUANTITY = re.compile(
-    r"([-+]?(?:(?:\d[\d.,' ]*?|[.,]\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan))(?:\(\w*\))??"
+    r"([-+]?(?:(?:\d[\d.,']*?|[.,]\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan))(?:\(\w*\))??"
     r"(?:(?<=[\d.]) ?((?!e$)(?:[^\W\d]|[%°/]){1,4}))?",
     re.IGNORECASE,
 )
 _SPELLING = {
     mark: re.compile(
-        rf"[-+]?(?:(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+)(?:[{mark}]\d*)?(?:e[-+]?\d+)?|[a-z]+)",
+        rf"[-+]?(?:(?:\d*|[1-9]\d{{0,2}}(?:[{group}']\d{{3}})+)(?:[{mark}]\d*)?(?:e[-+]?\d+)?|[a-z]+)",
         re.IGNORECASE,
     )
     for mark, group in (".,", ",.")
@@ -50,7 +50,10 @@ def split(line: str, delimiter: str) -> list[str]:
 
 def quantity(cell: str) -> tuple[str, str]:
     """The cell's numeral and unit, or two empty strings."""
-    cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
+    if not cell.isascii():
+        # Only a typographic space groups digits: a plain one separates columns.
+        cell = re.sub(r"(?<=\d)[\xa0\u2009\u202f’](?=\d)", "'", cell)
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     if negative := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", cell):
         cell = "-" + (negative[1] or negative[2])
     match = _QUANTITY.fullmatch(cell)

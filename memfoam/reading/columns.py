@@ -13,7 +13,7 @@ from memfoam.sw_model.errors import MemfoamError
 
 TREND_ROWS = 4
 _UNIT = r"\s*[(\[].*|[ _/]+(?:in )?(?:[mnuμ]?s|sec|seconds|min|h|utc)"
-_TIME_NAME = re.compile(
+TIME_NAME = re.compile(
     rf"(?:(?-i:t)|(?:elapsed|unix|date)?[ _]?time(?:[ _]?stamp)?|date|zeit|index|idx|x-axis|unnamed: 0)"
     rf"(?:{_UNIT})?",
     re.IGNORECASE,
@@ -38,22 +38,27 @@ class Column:
         return self.names[0] if self.names else ""
 
     def __str__(self) -> str:
+        if self.name.isdigit():  # Its position would choose another column.
+            return repr(self.name)
         return f"{self.index + 1} {self.name!r}" if self.name else str(self.index + 1)
 
     def is_named_as_time(self) -> bool:
-        return any(map(_TIME_NAME.fullmatch, self.names)) or (
-            any(map(_COUNTER_NAME.fullmatch, self.names)) and _rises(self.start)
+        return any(map(TIME_NAME.fullmatch, self.names)) or (
+            any(map(_COUNTER_NAME.fullmatch, self.names)) and _rises(self.start, np.greater)
         )
 
+    def is_time(self) -> bool:
+        return self.is_named_as_time() or rises_evenly(self.start)
 
-def _rises(values: NDArray[Any]) -> bool:
+
+def _rises(values: NDArray[Any], compare: np.ufunc) -> bool:
     values = values[np.isfinite(values)]
-    return len(values) >= TREND_ROWS and values[-1] > values[0] and bool((values[1:] >= values[:-1]).all())
+    return len(values) >= TREND_ROWS and values[-1] > values[0] and compare(values[1:], values[:-1]).all()
 
 
 def rises_evenly(values: NDArray[Any]) -> bool:
     """Whether the values follow a rising straight line, give or take rounding and jitter."""
-    if not _rises(values):
+    if not _rises(values, np.greater_equal):
         return False
     rows = np.flatnonzero(np.isfinite(values))
     known = values[rows].astype(float)
@@ -70,10 +75,9 @@ def choose(columns: Sequence[Column], wanted: Sequence[str], *, pair: bool, hint
         return chosen
     if len(columns) == 1 and columns[0].numeric:
         return list(columns)
-    candidates = [column for column in columns if column.numeric and not column.is_named_as_time()]
-    signals = [column for column in candidates if not rises_evenly(column.start)]
-    if not signals and len(columns) == 2 and columns[0].is_named_as_time():
-        signals = [column for column in candidates if column.name]  # a ramp against time
+    signals = [column for column in columns if column.numeric and not column.is_time()]
+    if not signals and len(columns) == 2 and columns[0].is_named_as_time():  # a ramp against time
+        signals = [ramp for ramp in columns if ramp.numeric and ramp.name and not ramp.is_named_as_time()]
     if not signals:
         raise MemfoamError(
             f"no column holds numbers other than a time or index; the columns are {_listing(columns)}; "
@@ -90,9 +94,9 @@ def choose(columns: Sequence[Column], wanted: Sequence[str], *, pair: bool, hint
 def _find(columns: Sequence[Column], key: str) -> Column:
     # A header of numbers is read as the user sees it: its names come before positions.
     matches = (
-        [column for column in columns if key in column.names]
-        or [column for column in columns if _folded(key) in map(_folded, column.names)]
+        [column for column in columns if key == column.name != ""]
         or [column for column in columns if key.strip() == str(column.index + 1)]
+        or [column for column in columns if _folded(key) in map(_folded, column.names)]
         or [column for column in columns if _folded(key) == _folded(re.sub(_UNIT, "", column.name)) != ""]
     )
     if not matches:

@@ -13,28 +13,45 @@ from memfoam.sw_model.errors import MemfoamError
 
 _OPEN_QUOTE = re.compile(rb'(?:^|[,;\t])"(?:[^"]|"")*$')
 _QUOTED_LINES = 20
+_ALL_BUT_QUOTES_AND_LINE_ENDS = bytes(set(range(256)) - set(b'"\r\n'))
 
 
 def line_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Blocks of valid UTF-8 in which each row is one line, ended by a line feed."""
+    """Blocks of whole rows, one to a line."""
     return _join_quoted(_whole_lines(blocks))
+
+
+def normalised(block: bytes) -> bytes:
+    """As valid UTF-8, with line feeds alone."""
+    return io.TextIOWrapper(io.BytesIO(block), "utf-8", "replace").read().encode()
 
 
 def line_ends(block: bytes) -> NDArray[np.intp]:
     return np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
 
 
+def count_lines(block: bytes) -> int:
+    text = np.frombuffer(block, np.uint8)
+    ends = text == ord("\n")
+    if b"\r" in block:
+        ends[:-1] |= (text[:-1] == ord("\r")) & ~ends[1:]
+    return int(np.count_nonzero(ends))
+
+
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("replace"), True)
-    rest = ""
+    rest, mark = b"", codecs.BOM_UTF8
     for block in blocks:
-        lines, end, rest = (rest + decoder.decode(block)).rpartition("\n")
+        text = rest + block
+        # A final carriage return waits, since a line feed may follow it.
+        end = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
         if end:
-            yield (lines + end).encode()
+            yield text[:end].removeprefix(mark) + b"\n" * text.endswith(b"\r", 0, end)
+            mark = b""
+        rest = text[end:]
         if len(rest) > BLOCK_BYTES:
-            raise MemfoamError("a line is megabytes long; put one sample on each, or give --dtype for binary")
-    if rest := rest + decoder.decode(b"", final=True):
-        yield (rest.removesuffix("\n") + "\n").encode()
+            raise MemfoamError("a line is over 1 MB long; put one sample on each, or give --dtype for binary")
+    if rest:
+        yield rest.removeprefix(mark) + b"\n"
 
 
 def _join_quoted(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -45,7 +62,7 @@ def _join_quoted(blocks: Iterable[bytes]) -> Iterator[bytes]:
             yield block
             continue
         lines = []
-        for line in block.split(b"\n")[:-1]:
+        for line in block.splitlines():
             held.append(line)
             row = b" ".join(held)
             if not (row.count(b'"') % 2 and _OPEN_QUOTE.search(row)):
@@ -67,5 +84,5 @@ def _unquoted(lines: list[bytes]) -> bytes:
 def _quotes_pair_up(block: bytes) -> bool:
     if b'"' not in block:
         return True
-    quotes = np.flatnonzero(np.frombuffer(block, np.uint8) == ord('"'))
-    return not (np.searchsorted(quotes, line_ends(block)) & 1).any()
+    marks = np.frombuffer(block.translate(None, _ALL_BUT_QUOTES_AND_LINE_ENDS), np.uint8) == ord('"')
+    return bool(marks[np.logical_xor.accumulate(marks)].all())

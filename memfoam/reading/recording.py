@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memfoam.reading.source import Source
+from memfoam.sw_model.errors import MemfoamError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,10 +26,13 @@ class Recording(ABC):
         self.paths: tuple[Path, ...] = (source.path,) if source.path else ()
         self.unreadable = 0
         self.first_unreadable: str | None = None
+        self._started = False
 
     def chunks(self) -> Iterator[NDArray[Any]]:
         """Make one pass, in float arrays of shape (n, dims). An unreadable or empty cell is NaN."""
-        self.unreadable, self.first_unreadable = 0, None
+        if self._started and not self.rereadable:
+            raise MemfoamError(f"{self.source.name} can be read only once; save it to a file")
+        self._started, self.unreadable, self.first_unreadable = True, 0, None
         with self.source.named_errors():
             yield from (chunk for chunk in self._read() if len(chunk))
 

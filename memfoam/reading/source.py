@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memfoam.sw_model.errors import MemfoamError
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1 << 20
 GATHER_SECONDS = 0.05
 
 

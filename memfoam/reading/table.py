@@ -1,6 +1,7 @@
 """Find the table among a text's first lines: its delimiter, first row and header."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,6 @@ from memfoam.reading.cells import (
     DATE,
     EMPTY,
     JUNK,
-    MISSING,
     NUMBER,
     UNSPLIT,
     WHITESPACE,
@@ -22,7 +22,7 @@ from memfoam.reading.cells import (
     number,
     split,
 )
-from memfoam.reading.columns import rises_evenly
+from memfoam.reading.columns import TIME_NAME, rises_evenly
 from memfoam.sw_model.errors import MemfoamError
 
 _DELIMITERS = ("\t", ";", "|", ",", UNSPLIT, WHITESPACE)  # a tie goes to the earlier
@@ -67,7 +67,7 @@ def find_table(lines: Sequence[str], decimal: str | None, *, ends_in_body: bool 
     most = max(weight for weight, _ in votes.values())
     if not most:
         example = next((f" (line {row.line} is {row.text[:60]!r})" for row in rows[UNSPLIT][-1:]), "")
-        raise MemfoamError(f"it holds no rows of numbers{example}; export the data as well as the header")
+        raise MemfoamError(f"it holds no rows of numbers{example}; export the samples as plain numbers")
 
     def table(delimiter: str) -> Table:
         return _table(lines, rows[delimiter], delimiter, votes[delimiter][1])
@@ -123,11 +123,12 @@ def _table(lines: Sequence[str], rows: list[Row], delimiter: str, shape: str) ->
 
     header: list[Row] = []
     while above and _could_be_header(above[-1], shape):
-        if header and (above[-1].line < header[0].line - 1 or above[-1].cells[0].endswith(("=", ":"))):
+        if header and above[-1].line < header[0].line - 1:
             break
         header.insert(0, above.pop())
     if not header and above and delimiter == ",":
         _refuse_split_numbers(above[-1], rows[start:])
+    header = [row for row in header if any(map(str.isalnum, row.text))]
     # Names tell more columns apart than units or group titles do.
     header.sort(key=lambda row: -len(set(row.cells[: len(shape)]) - {""}))
     return Table(delimiter, shape, rows[start:], header, above)
@@ -137,18 +138,14 @@ def _first_data_row(rows: list[Row], shape: str) -> int:
     typical = [index for index, row in enumerate(rows) if row.shape == shape]
     start = typical[0]
     # Settings can have the shape of data. Then a new header follows them.
-    headers = [index for index, row in enumerate(rows) if row.shape == WORDS * max(2, len(shape))]
+    headers = [index for index, row in enumerate(rows) if len(shape) > 1 and row.shape == WORDS * len(shape)]
     for index in headers:
-        before = sum(other < index for other in typical)
-        is_new = all(rows[other].text != rows[index].text for other in headers if other < index)
-        is_set_apart = rows[index - 1].line < rows[index].line - 1
-        if before and index < typical[-1] and is_new and len(shape) > 1:
-            if shape[0] == WORDS:
-                follows_settings = is_set_apart or index == headers[0]
-            else:
-                follows_settings = before == 1
-            if follows_settings and (before <= len(typical) / 2 or index == headers[0]):
-                start = typical[before]
+        before = bisect(typical, index)
+        is_first = index == headers[0]
+        is_new = is_first or (rows[index].text != rows[headers[0]].text and before <= len(typical) / 2)
+        is_set_apart = is_first or rows[index - 1].line < rows[index].line - 1
+        if before < len(typical) and is_new and (is_set_apart if shape[0] == WORDS else before == 1):
+            start = typical[before]
     while start and _could_be_data(rows[start - 1], shape):
         start -= 1
     return start
@@ -158,8 +155,8 @@ def _could_be_data(row: Row, shape: str) -> bool:
     """Whether an untypical row just above the typical ones is data with a gap."""
     if row.cells == ["", *map(str, range(len(shape) - 1))] and len(shape) > 1:
         return False  # the header that pandas gives to unnamed columns
-    if len(row.cells) < len(shape.rstrip(WORDS)):
-        return False
+    if len(row.cells) < len(shape.rstrip(WORDS)) or set("".join(row.cells)) == {"-"}:
+        return False  # Dashes are a rule under the header, or stand for no unit.
     values = [(row.kind(index), usual) for index, usual in enumerate(shape) if usual in (NUMBER, DATE)]
     kinds = {found for found, _ in values}
     if values[0][0] == values[0][1] or (DATE, DATE) in values:
@@ -168,7 +165,14 @@ def _could_be_data(row: Row, shape: str) -> bool:
 
 
 def _could_be_header(row: Row, shape: str) -> bool:
-    return len(row.cells) > shape.rindex(NUMBER) and DATE not in row.shape and set(row.shape) != {MISSING}
+    if len(row.cells) <= shape.rindex(NUMBER) or DATE in row.shape or re.search(r"[:=]( |$)", row.cells[0]):
+        return False
+    # A label and numbers are a setting, unless they number the channels.
+    rest = row.cells[1 : len(shape)]
+    if not rest or not all(re.fullmatch(r"[-+.,]*\d[-+.,\deE]*", cell) for cell in rest):
+        return True
+    counts_up = len(rest) > 1 and rest == [str(channel + 1) for channel in range(len(rest))]
+    return counts_up or not row.cells[0] or bool(TIME_NAME.fullmatch(row.cells[0]))
 
 
 def _regrouped(row: Row, width: int) -> Row:

@@ -1,7 +1,10 @@
 """CSV, TSV and space-separated text."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
 
@@ -11,9 +14,11 @@ from numpy.typing import NDArray
 from memfoam.reading import bulk
 from memfoam.reading.cells import DATE, NUMBER, WHITESPACE, WORDS, decimal_mark, kind, number, split
 from memfoam.reading.layout import file_layout, pipe_layout
-from memfoam.reading.lines import line_blocks, line_ends
+from memfoam.reading.lines import count_lines, line_blocks, line_ends, normalised
 from memfoam.reading.recording import Recording
 from memfoam.reading.source import Source
+
+_BLOCKS_AHEAD = min(4, os.cpu_count() or 1)
 
 
 class TextRecording(Recording):
@@ -31,34 +36,55 @@ class TextRecording(Recording):
     def _sample(self) -> Iterator[str]:
         for block in self._unread:
             self._sampled.append(block)
-            yield from (line[:-1].decode() for line in io.BytesIO(block))
+            yield from (line[:-1].decode() for line in io.BytesIO(normalised(block)))
 
     def _read(self) -> Iterator[NDArray[np.float64]]:
         self._layout = self._first_layout
-        blocks: Iterable[bytes] = chain(self._sampled, self._unread)
-        self._sampled = []
+        # Parsing ahead keeps the cores busy, but on a pipe it would hold rows back.
+        ahead = _BLOCKS_AHEAD if self.rereadable else 0
+        pending: deque[tuple[Future[list[bulk.Parsed]], int]] = deque()
+        with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
+            for block, line in self._body():
+                pending.append((pool.submit(bulk.parse, block, self._layout), line))
+                while len(pending) > ahead:
+                    yield from self._finish(pending[0][0].result(), pending.popleft()[1])
+            for future, line in pending:
+                yield from self._finish(future.result(), line)
+
+    def _body(self) -> Iterator[tuple[bytes, int]]:
+        """The blocks below the header, each with the number of its first line."""
         line = 1
-        for block in line_blocks(self.source.blocks()) if self.rereadable else blocks:
+        for block in (
+            line_blocks(self.source.blocks()) if self.rereadable else chain(self._sampled, self._unread)
+        ):
             if line < self._layout.first_line:
-                *above, block = block.split(b"\n", self._layout.first_line - line)
+                *above, block = normalised(block).split(b"\n", self._layout.first_line - line)
                 line += len(above)
             if block:
-                yield from self._parse(bulk.without_notes(block, self._layout), line)
-                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                yield block, line
+                line += count_lines(block)
 
-    def _parse(self, block: bytes, first_line: int) -> Iterator[NDArray[np.float64]]:
-        if (clean := bulk.parse_clean(block, self._layout)) is not None:
-            yield clean
-            return
+    def _finish(self, pieces: list[bulk.Parsed], line: int) -> Iterator[NDArray[np.float64]]:
+        for piece in pieces:
+            if piece.layout is not self._layout:
+                yield from self._finish(bulk.parse(piece.text, self._layout), line)
+            elif piece.complete:
+                yield piece.values
+            else:
+                yield from self._read_odd_lines(piece.text, piece.values, line)
+            line += count_lines(piece.text) if piece is not pieces[-1] else 0
+
+    def _read_odd_lines(
+        self, block: bytes, values: NDArray[np.float64], first_line: int
+    ) -> Iterator[NDArray[np.float64]]:
         starts = np.concatenate([[0], line_ends(block) + 1])
         is_row = np.diff(starts) > 1
-        values = bulk.parse_plain_lines(block, self._layout, len(is_row))
         for index in map(int, np.flatnonzero(is_row & np.isnan(values).any(axis=1))):
             text, line = block[starts[index] : starts[index + 1] - 1].decode(), first_line + index
             cells = split(text, self._layout.delimiter)
             if self._layout.decimal is None and self._learn_decimal_mark(cells, line):
                 yield values[:index][is_row[:index]]
-                yield from self._parse(block[starts[index] :], line)
+                yield from self._finish(bulk.parse(block[starts[index] :], self._layout), line)
                 return
             if self._is_data(text, cells):
                 values[index] = self._values(text, cells, line)
