@@ -1,0 +1,5 @@
+"""The bit-accurate model. Each module here is the twin of the gateware module of the same name."""
+
+from .core import Model
+
+__all__ = ["Model"]
