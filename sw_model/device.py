@@ -28,7 +28,9 @@ class Rule(NamedTuple):
     evidence: int  #: The height of the shallowest well that can stand alone.
     dip: int  #: How far any saddle must lie below the well.
     floor: int  #: How far a well may lie below the deepest.
-    hysteresis: int  #: For a well that stands already, this comes off `evidence`, and half of it off the floor.
+    hysteresis: (
+        int  #: For a well that stands already, this comes off `evidence`, and half of it off the floor.
+    )
 
     @classmethod
     def of(

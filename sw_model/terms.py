@@ -90,7 +90,13 @@ def _tabulate(basis: Basis, kappa: int, bits: int, reach: int) -> Terms:
         largest_shifts.append(int(lift.max()) - 1)
     unit = 2.0 ** (WORD_BITS - bits - np.array(exponents)) / LARGEST
     return Terms(
-        np.ascontiguousarray(table.T), unit, kappa, bits, tuple(exponents), tuple(largest_shifts), largest_exponent
+        np.ascontiguousarray(table.T),
+        unit,
+        kappa,
+        bits,
+        tuple(exponents),
+        tuple(largest_shifts),
+        largest_exponent,
     )
 
 

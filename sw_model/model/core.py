@@ -153,7 +153,9 @@ class Model:
                 answers.results[start:],
                 events,
             )
-            answers.events += [Event(self._seen + at, id, bool(born)) for at, id, born in events[:logged].tolist()]
+            answers.events += [
+                Event(self._seen + at, id, bool(born)) for at, id, born in events[:logged].tolist()
+            ]
             start, self._seen = start + taken, self._seen + taken
         return answers
 

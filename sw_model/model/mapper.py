@@ -32,7 +32,9 @@ class Constants(NamedTuple):
         grid = design.grid
         return cls(
             np.array(design.gains.factors),
-            evaluating_terms(design.basis).table[grid.points[grid.first : grid.last + 1] + FULL_SCALE].astype(np.int16),
+            evaluating_terms(design.basis)
+            .table[grid.points[grid.first : grid.last + 1] + FULL_SCALE]
+            .astype(np.int16),
             grid.first,
             design.max_wells,
             design.height_of(1) - VOID_BELOW_DENT,
@@ -56,10 +58,10 @@ def draw(
     shift = normalise(moments, constants.gains, coefficients)
     heights, wells = np.zeros(len(drawn), np.int64), np.zeros(len(drawn), np.int64)
     sweep(coefficients[TALLIES:], shift, constants.grid, constants.first_cell, heights)
-    deepest = int(heights.argmax())
-    void = max(heights[deepest] - VOID_BELOW_DEEPEST, constants.lowest_void)
+    eldest = int(heights.argmax())
+    void = max(heights[eldest] - VOID_BELOW_DEEPEST, constants.lowest_void)
 
-    terrain = Terrain(heights, previous, deepest, void, rule)
+    terrain = Terrain(heights, previous, heights[eldest], eldest, void, rule)
     bottoms = np.zeros(constants.max_wells + 1, np.int64)
     if len(coefficients) - TALLIES > constants.grid.shape[1]:
         count, crowded = over_plane(terrain, len(constants.grid), wells, bottoms)

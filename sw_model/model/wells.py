@@ -27,7 +27,8 @@ DIPS = np.array(needed_dips())
 class Terrain(NamedTuple):
     heights: Integers
     previous: Words  #: The latest map.
-    deepest: int  #: A cell.
+    deepest: int  #: The greatest height.
+    eldest: int  #: The cell whose well stands whatever the evidence.
     void: int  #: Cells no higher than this belong to no well.
     rule: Rule
 
@@ -39,9 +40,9 @@ def _cut(terrain: Terrain, cell: int, lenient: bool) -> int:
     if lenient and hysteresis:
         evidence, dip, floor = evidence - hysteresis, dip >> 1, floor + (hysteresis >> 1)
     height = terrain.heights[cell]
-    if cell == terrain.deepest:
+    if cell == terrain.eldest:
         return WORD_MASK
-    if height < evidence or terrain.heights[terrain.deepest] - height >= floor:
+    if height < evidence or terrain.deepest - height >= floor:
         return 0
     needed = DIPS[min(height - evidence >> EVIDENCE_STEP_BITS, EVIDENCE_STEPS - 1)]
     return max(height - max(needed, dip), 0)
@@ -98,7 +99,7 @@ def _deepest_first(terrain: Terrain) -> Integers:
     below, order = np.empty_like(heights), np.empty_like(heights)
     for cell in range(len(heights)):
         if heights[cell] > terrain.void:
-            bucket = heights[terrain.deepest] - heights[cell] >> BUCKET_BITS
+            bucket = terrain.deepest - heights[cell] >> BUCKET_BITS
             below[cell], tops[bucket] = tops[bucket], cell
     count = 0
     for cell in tops:
@@ -114,10 +115,18 @@ def over_plane(terrain: Terrain, side: int, wells: Integers, bottoms: Integers) 
     heights = terrain.heights
     roots, sources = np.zeros(MAX_BASINS + 1, np.int64), np.zeros(MAX_BASINS + 1, np.int64)
     basins, crowded = 0, False
-    for cell in _deepest_first(terrain):
+    order = _deepest_first(terrain)
+    if len(order):
+        terrain = Terrain(heights, terrain.previous, terrain.deepest, order[0], terrain.void, terrain.rule)
+    for cell in order:
         row, column = divmod(cell, side)
         own = other = steepest = 0
-        for inside, step in ((column > 0, -1), (column < side - 1, 1), (row > 0, -side), (row < side - 1, side)):
+        for inside, step in (
+            (column > 0, -1),
+            (column < side - 1, 1),
+            (row > 0, -side),
+            (row < side - 1, side),
+        ):
             root = roots[wells[cell + step]] if inside else 0
             if root and heights[cell + step] > steepest:
                 steepest, own, root = heights[cell + step], root, own
@@ -125,8 +134,7 @@ def over_plane(terrain: Terrain, side: int, wells: Integers, bottoms: Integers) 
                 other = root
         if not own and basins < MAX_BASINS:
             own = basins = basins + 1
-            # The first basin stands for the deepest cell, which may come later in the same bucket.
-            roots[own], sources[own] = own, cell if own > 1 else terrain.deepest
+            roots[own], sources[own] = own, cell
         elif not own:
             crowded |= _stands_alone(terrain, cell)
         wells[cell] = own
