@@ -1,5 +1,5 @@
 """The bit-accurate model. Each module here is the twin of the gateware module of the same name."""
 
-from .core import Model
+from .core import Model, look_up
 
-__all__ = ["Model"]
+__all__ = ["Model", "look_up"]

@@ -5,7 +5,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ..design import Design
-from ..device import Answers, Codes, Event, Rule, Settings, Snapshot, Survey, Tallies, Words
+from ..device import Answers, Codes, Conditioning, Event, Rule, Settings, Snapshot, Survey, Tallies, Words
 from ..formats import (
     ID_ALIVE,
     ID_WAS_ALIVE,
@@ -113,6 +113,13 @@ def _stream(
             _look_up(samples[start:stop], axes, side, maps[1], results[start:stop])
         start = stop
     return start, logged, last_label, phase
+
+
+def look_up(design: Design, axes: tuple[Conditioning, ...], map: Words, samples: Codes) -> Words:
+    """What a device that held `map` would answer."""
+    results = np.empty(len(samples), np.uint16)
+    _look_up(samples, np.stack([condition(design, axis) for axis in axes]), design.grid.cells, map, results)
+    return results
 
 
 class Model:
