@@ -1,0 +1,5 @@
+import sys
+
+from memfoam.cli import main
+
+sys.exit(main())

@@ -1,0 +1,52 @@
+"""The `memfoam` command. Each command imports what it needs only when it runs, to keep start-up short."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from memfoam.cli.commands import parser
+from memfoam.plots.notation import printable
+from memfoam.sw_model.errors import MemfoamError
+
+FAILED = 1
+SIGNALLED = 128  #: Plus the signal's number, as in the shell.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    args = parser().parse_args(arguments)
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are tidied away
+    try:
+        status = args.run(args) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        _drop_standard_output()
+        return 0
+    except MemfoamError as error:
+        return _fail(str(error), FAILED)
+    except OSError as error:
+        _drop_standard_output()
+        cause = f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
+        return _fail(f"{cause}; check the path, its permissions and the free space", FAILED)
+    except KeyboardInterrupt:
+        return _fail("interrupted", SIGNALLED + signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"memfoam: {printable(message)}", file=sys.stderr)
+    return status
+
+
+def _drop_standard_output() -> None:
+    """If it cannot be flushed, since Python would try again at exit and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
