@@ -17,13 +17,19 @@ class Points(NamedTuple):
     def where(self, chosen: NDArray[Any] | slice) -> "Points":
         return Points(self.sample[chosen], self.x[chosen], self.label[chosen])
 
+    def usable(self) -> "Points":
+        return self.where(np.isfinite(self.x).all(axis=1))
+
+    def shifted(self, first: int) -> "Points":
+        return self._replace(sample=self.sample + first)
+
     def at_most(self, count: int) -> "Points":
         ranks = _ranks(self.sample)
         return self if len(ranks) <= count else self.where(ranks < np.partition(ranks, count)[count])
 
 
 class Stream:
-    """Keeps a half, then a quarter, and so on, by sample number alone."""
+    """Keeps a half, then a quarter, and so on, by sample number alone; and the latest samples in full."""
 
     def __init__(self, dims: int) -> None:
         self.length = 0
@@ -31,16 +37,23 @@ class Stream:
             np.empty(CAPACITY, np.int64), np.empty((CAPACITY, dims)), np.empty(CAPACITY, np.int8)
         )
         self._kept = 0
+        self._latest = np.full((CAPACITY, dims), np.nan)
         self._highest_rank = np.iinfo(np.uint64).max
 
     @property
     def points(self) -> Points:
-        kept = self._room.where(slice(self._kept))
-        return kept.where(np.isfinite(kept.x).all(axis=1))
+        return self._room.where(slice(self._kept)).usable()
+
+    @property
+    def latest(self) -> Points:
+        """Without their labels."""
+        numbers = np.arange(max(0, self.length - CAPACITY), self.length)
+        return Points(numbers, self._latest[numbers % CAPACITY], np.full(len(numbers), -1, np.int8)).usable()
 
     def add(self, samples: NDArray[Any], labels: NDArray[np.integer]) -> None:
         numbers = np.arange(self.length, self.length + len(samples))
         self.length += len(samples)
+        self._latest[numbers[-CAPACITY:] & CAPACITY - 1] = samples[-CAPACITY:]
         chosen = np.flatnonzero(_ranks(numbers) <= self._highest_rank)
         while self._kept + len(chosen) > CAPACITY:
             self._highest_rank //= 2
