@@ -21,9 +21,9 @@ from .uart import UartReceiver, UartTransmitter
 class Link(wiring.Component):
     """Delivers each of the host's samples and accesses exactly once and in order, whatever the line does.
 
-    One sample is in the core at a time, and the core may take as long as it likes. The line stays full while
-    a result follows its sample within `20 * clocks_per_bit - 24` clocks. A reply starts once its whole request
-    has been checked and carried out. `damaged` is high for one clock after a frame with a wrong CRC.
+    One sample is in the core at a time, and the core may take as long as it likes. The line stays full
+    while a result follows its sample within `20 * clocks_per_bit - 24` clocks. A reply starts once its whole
+    request has been checked and carried out. `damaged` is high for one clock after a frame with a wrong CRC.
     `busy` is high while there is work in hand, but for gaps of less than a byte time.
 
     The reset must last 4 clocks.

@@ -47,8 +47,12 @@ class Executor(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         buffer, bus = self.buffer, self.bus
-        first, word, index = register(WORD_BITS), register(WORD_BITS), register(frames.COUNT_BITS)
-        for_bus, at_header, at_second = register(1), register(1), register(1)
+        first = register(WORD_BITS)
+        word = register(WORD_BITS)
+        index = register(frames.COUNT_BITS)
+        for_bus = register(1)
+        at_header = register(1)
+        at_second = register(1)
         complete = delayed(m, index == 0)
         m.d.sync += [self.busy.eq(self.finished != self.expected), bus.request.eq(0)]
         with m.If(self.samples.ready):

@@ -34,9 +34,15 @@ class FrameReceiver(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         arrivals, buffer = self.arrivals, self.buffer
-        word, index, number = register(WORD_BITS), register(frames.COUNT_BITS), register(frames.NUMBER_BITS)
-        control, flag, at_header = register(1), register(1), register(1)
-        high_byte, checking, wrong = register(1), Signal(), register(1)
+        word = register(WORD_BITS)
+        index = register(frames.COUNT_BITS)
+        number = register(frames.NUMBER_BITS)
+        control = register(1)
+        flag = register(1)
+        at_header = register(1)
+        high_byte = register(1)
+        checking = Signal()
+        wrong = register(1)
         word_ends = self.i.last & high_byte
         byte_ended, synchronised = delayed(m, self.i.last, 2), delayed(m, word == frames.REQUEST_SYNC)
         in_order, complete = delayed(m, number == arrivals.expected), delayed(m, index == 0)

@@ -36,16 +36,16 @@ class FrameSender(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         arrivals, buffer = self.arrivals, self.buffer
-        word, index = register(WORD_BITS), register(frames.COUNT_BITS)
+        word = register(WORD_BITS)
+        index = register(frames.COUNT_BITS)
         sending = Signal(frames.NUMBER_BITS)
-        tag, rewind_to = register(frames.NUMBER_BITS), register(frames.NUMBER_BITS)
-        polled, rewinding, is_status, checking, high_byte = (
-            Signal(),
-            Signal(),
-            register(1),
-            Signal(),
-            Signal(),
-        )
+        tag = register(frames.NUMBER_BITS)
+        rewind_to = register(frames.NUMBER_BITS)
+        polled = Signal()
+        rewinding = Signal()
+        is_status = register(1)
+        checking = Signal()
+        high_byte = Signal()
         behind, complete = delayed(m, sending != self.finished), delayed(m, index == 0)
         word_ends = self.o.last & high_byte
 

@@ -40,9 +40,12 @@ class UartReceiver(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        line, running, tick = Signal(init=1), Signal(), register(1)
+        line = Signal(init=1)
+        running = Signal()
+        tick = register(1)
         m.submodules.synchroniser = cdc.FFSynchronizer(self.rx, line, init=1)
-        phase, position = register(self._width), register(range(_STOP_BIT + 1))
+        phase = register(self._width)
+        position = register(range(_STOP_BIT + 1))
         # Half a bit, less the two clocks that it takes to start and to tick.
         midway = min(2 ** (self._width - 1) + 2 * self._step, 2**self._width - 1)
         at_start, at_last, at_stop = (delayed(m, position == place) for place in (0, 8, _STOP_BIT))
@@ -70,7 +73,9 @@ class UartTransmitter(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        phase, tick, position = Signal(self._width), Signal(), Signal(range(_STOP_BIT + 1))
+        phase = Signal(self._width)
+        tick = Signal()
+        position = Signal(range(_STOP_BIT + 1))
         at_start, at_last, at_stop = (delayed(m, position == place) for place in (0, 8, _STOP_BIT))
 
         m.d.sync += Cat(phase, tick).eq(phase + self._step)

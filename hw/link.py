@@ -76,11 +76,8 @@ class Link:
         while not window.settled:
             if data := window.outgoing():
                 self._port.write(data)
-            arrived, padding = listener.listen()
-            for frame in arrived:
+            for frame in listener.listen(window.poll):
                 self._take(frame)
-            if padding is not None:
-                window.poll(padding)
             if window.progress != progress:
                 progress, progressed_at = window.progress, listener.seconds
             elif listener.seconds_unheard > DEAD_SECONDS:

@@ -38,8 +38,7 @@ def _idle_status(port: Port, listener: Listener, tag: int) -> Status:
     port.write(poll)
     last_reply = listener.seconds
     while True:
-        arrived, padding = listener.listen()
-        for frame in arrived:
+        for frame in listener.listen(lambda: poll):
             if not frame.control:
                 last_reply = listener.seconds
             elif (status := listener.status(frame)).tag == tag and status.expected == frame.number:
@@ -50,8 +49,6 @@ def _idle_status(port: Port, listener: Listener, tag: int) -> Status:
             raise _why_no_board(port, listener.stray, poll)
         if listener.seconds - last_reply > STUCK_SECONDS:
             raise stuck(port)
-        if padding is not None:
-            port.write(padding + poll)
 
 
 def _why_no_board(port: Port, stray: bytes, poll: bytes) -> MemfoamError:
@@ -74,6 +71,6 @@ def _answers_at(port: Port, baud: int, poll: bytes) -> bool:
     port.write(frames.PADDING + poll)
     listener = Listener(port)
     while listener.seconds < _SECONDS_PER_BAUD:
-        if listener.listen()[0]:
+        if listener.listen(lambda: poll):
             return True
     return False

@@ -1,16 +1,27 @@
 """Waiting for a board's frames: when to ask again, and when to give up."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from ..sw_model import frames
 from ..sw_model.errors import MemfoamError
 from ..sw_model.frames import Decoder, Frame, Status
 from .link_port import Port
 
 DEAD_SECONDS = 3.0
-_FIRST_PROBE_SECONDS = 0.05
-_SLOWEST_PROBE_SECONDS = 0.4
 #: A longer step of the clock is this process being held up, which says nothing about the board.
 _LONGEST_STEP_SECONDS = 0.25
 _STRAY_BYTES = 4096
+
+
+class _Probe(NamedTuple):
+    after_seconds: float
+    padding: bytes
+    copies: int
+
+
+# Short at first, to spare a slow simulator. The last draws enough statuses to outlast a burst of noise.
+_PROBES = (_Probe(0.05, b"", 1), _Probe(0.1, frames.PADDING, 1), _Probe(0.3, frames.PADDING, 32))
 
 
 class Listener:
@@ -34,25 +45,25 @@ class Listener:
     def seconds_unheard(self) -> float:
         return self.seconds - self._last_frame
 
-    def listen(self) -> tuple[list[Frame], bytes | None]:
-        """The frames that have arrived and, if it is time to poll a quiet board, the padding to send first."""
+    def listen(self, poll: Callable[[], bytes]) -> list[Frame]:
+        """The frames that have arrived. A board that has gone quiet is probed with `poll()`."""
         data, now = self._port.read(), self._port.now()
         self.seconds += min(now - self._last_read, _LONGEST_STEP_SECONDS)
         self._last_read = now
-        arrived, padding = self._decoder.feed(data), None
+        arrived = self._decoder.feed(data)
         self.stray = (self.stray + data)[-_STRAY_BYTES:]
-        patience = min(_FIRST_PROBE_SECONDS * 2**self._probes, _SLOWEST_PROBE_SECONDS)
-        if data and self.seconds_unheard < _SLOWEST_PROBE_SECONDS:
+        probe = _PROBES[min(self._probes, len(_PROBES) - 1)]
+        # Bytes are most likely a frame on its way, but endless noise must not put the probes off.
+        if data and self.seconds_unheard < _PROBES[-1].after_seconds:
             self._last_activity = self.seconds
-        elif not arrived and self.seconds - self._last_activity >= patience:
+        elif not arrived and self.seconds - self._last_activity >= probe.after_seconds:
             arrived = self._decoder.flush()
-            # Padding is slow on a slow simulator, so the first probe does without.
-            padding = frames.PADDING if self._probes else b""
+            self._port.write(probe.padding + poll() * probe.copies)
             self._last_activity, self._probes = self.seconds, self._probes + 1
         if arrived:
             self.stray = b""
             self.restart()
-        return arrived, padding
+        return arrived
 
     def status(self, frame: Frame) -> Status:
         version = frame.payload[0] if frame.payload else 0

@@ -48,16 +48,17 @@ class Window:
             self._next += 1
             self._unpolled += 1
             if self._unpolled >= min(_FRAMES_PER_POLL, self._size // 2):
-                self.poll()
+                self._outgoing += self.poll()
         self._sent = max(self._sent, self._next)
         data, self._outgoing = bytes(self._outgoing), bytearray()
         return data
 
-    def poll(self, padding: bytes = b"") -> None:
+    def poll(self) -> bytes:
+        """A poll to send after all that has been handed out so far."""
         tag = next(self._tags) % WORK_TAGS
         self._sent_before_poll.pop(tag, None)
         self._sent_before_poll[tag], self._unpolled = self._next, 0
-        self._outgoing += padding + frames.request(Kind.POLL, tag)
+        return frames.request(Kind.POLL, tag)
 
     def awaits(self, status: Status) -> bool:
         return status.tag in self._sent_before_poll
@@ -99,8 +100,7 @@ class Window:
             self._next = accepted
             self._outgoing += frames.PADDING
         if lost_reply:
-            self._outgoing += frames.request(Kind.REPLAY, self._oldest)
-            self.poll()
+            self._outgoing += frames.request(Kind.REPLAY, self._oldest) + self.poll()
 
     def _unwrap(self, number: int) -> int:
         """The whole number that these low bits stand for. A stale one comes out beyond `_sent`."""

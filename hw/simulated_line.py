@@ -95,7 +95,7 @@ class SimulatedLine:
 def line_efficiency(line: SimulatedLine, samples: Samples, setup: Sequence[Request] = ()) -> float:
     """The share of the line's bit times that `samples` fill, from the first sent to the last result back.
 
-    `setup` is exchanged beforehand, untimed. The run includes one round trip, so give it 200,000 words or more.
+    `setup` is exchanged beforehand, untimed. One round trip is included, so send 200,000 words or more.
     """
     link = Link(line, Random(0))
     link.exchange(setup)

@@ -1,4 +1,4 @@
-"""A small core behind the link, on which any sample lost, repeated or reordered shows in all later results."""
+"""A small core for the link to drive. A sample lost, repeated or reordered shows in all later results."""
 
 import inspect
 import sys
