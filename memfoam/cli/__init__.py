@@ -1,5 +1,7 @@
 """The `memfoam` command. Each command imports what it needs only when it runs, to keep start-up short."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -10,12 +12,16 @@ from memfoam.cli.commands import parser
 from memfoam.plots.notation import printable
 from memfoam.sw_model.errors import MemfoamError
 
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 FAILED = 1
 SIGNALLED = 128  #: Plus the signal's number, as in the shell.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    # Numba's imports make many objects and no garbage. Searching them was a third of a short run.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     args = parser().parse_args(arguments)

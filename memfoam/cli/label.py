@@ -7,9 +7,10 @@ from dataclasses import replace
 from memfoam import Learner
 from memfoam.cli.inputs import open_input, places_of
 from memfoam.cli.paths import check_outputs
+from memfoam.cli.printing import Printing
 from memfoam.cli.progress import ProgressBar
 from memfoam.cli.resuming import check_dims
-from memfoam.cli.streaming import Printing, Streaming
+from memfoam.cli.streaming import Streaming
 
 
 def run(args: argparse.Namespace) -> int:
@@ -37,6 +38,5 @@ def run(args: argparse.Namespace) -> int:
         outside=after.outside - before.outside,
         skipped=after.skipped - before.skipped,
     )
-    if not streaming.reader_left:
-        summary.show(printing.json, stderr=printing.labels_printed)
+    printing.show(summary, streaming.reader_left)
     return streaming.status

@@ -10,10 +10,11 @@ from memfoam.cli.inputs import open_input, places_of
 from memfoam.cli.landscape_file import write_landscape
 from memfoam.cli.live_view import LiveView
 from memfoam.cli.paths import check_outputs
+from memfoam.cli.printing import Printing
 from memfoam.cli.progress import ProgressBar
 from memfoam.cli.resuming import check_dims, check_options
 from memfoam.cli.saving import Saver
-from memfoam.cli.streaming import Printing, Streaming
+from memfoam.cli.streaming import Streaming
 from memfoam.learner import OPTIONS
 from memfoam.plots.story import Recorder
 from memfoam.reading import Recording
@@ -70,8 +71,7 @@ def run(args: argparse.Namespace) -> int:
             save_picture(args.plot, recorder.story(Path(recording.source.name).name, recording.names))
         if labels:
             labels.finish(bar)
-    if not streaming.reader_left:
-        summary.show(printing.json, stderr=printing.labels_printed)
+    printing.show(summary, streaming.reader_left)
     return streaming.status
 
 

@@ -35,7 +35,10 @@ class Summary:
             print(json.dumps(_finite(self._as_dict()), allow_nan=False))
         else:
             parts = [self.headline(), *self.table(), *self._details(), *self.warnings()]
-            Console(stderr=stderr, soft_wrap=True).print(Group(*parts))
+            console = Console(stderr=stderr, soft_wrap=True)
+            with console.capture() as captured:  # rich would take a closed pipe for a failure
+                console.print(Group(*parts))
+            console.file.write(captured.get())
 
     def headline(self) -> Text:
         report = self.report

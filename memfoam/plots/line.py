@@ -17,7 +17,7 @@ ROWS = 400
 
 def draw_line(figure: Figure, story: Story) -> None:
     figure.set_size_inches(11, 7.2)
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1.1, 1])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1.1, 1]).flat
     [limits] = parts.limits_of(story)
     _draw_landscape(top.subplots(), story, limits)
     stream, evolution = bottom.subplots(1, 2, sharey=True)
@@ -71,7 +71,8 @@ def _histogram(story: Story, limits: Floats) -> tuple[Floats, Floats]:
 
 def _draw_evolution(axes: Axes, story: Story, limits: Floats) -> None:
     knee = story.knees[0]
-    edges = unwarp(np.linspace(*warp(limits, knee), ROWS + 1), knee)
+    low, high = warp(limits, knee)
+    edges = unwarp(np.linspace(low, high, ROWS + 1), knee)
     x = (edges[1:] + edges[:-1]) / 2
     maps = [frame.map for frame in story.frames]
     labels = np.array([map.label[parts.nearest(map.x, x)] for map in maps])

@@ -21,7 +21,7 @@ DOTS = 6000
 
 def draw_plane(figure: Figure, story: Story) -> None:
     figure.set_size_inches(12, 9.2)
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1.25, 1])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1.25, 1]).flat
     limits = parts.limits_of(story)
     landscape, velocity = top.subplots(1, 2)
     _draw_landscape(landscape, story)
@@ -52,7 +52,8 @@ def _draw_landscape(axes: Axes, story: Story) -> None:
     dots = story.remembered
     if story.memory:
         dots = dots.where(dots.sample >= story.last - story.memory)
-    axes.scatter(*dots.at_most(DOTS).x.T, 1.5, parts.INK, alpha=0.25, linewidths=0, rasterized=True)
+    x, y = dots.at_most(DOTS).x.T
+    axes.scatter(x, y, 1.5, parts.INK, alpha=0.25, linewidths=0, rasterized=True)
     depth = parts.depth_of(story, *story.landscape)
     if depth.max() > 0:
         levels = depth.max() * np.linspace(0, 1, 8)[1:-1] ** 2

@@ -12,13 +12,13 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)  #: 2^64 over the golden ratio
 class Points(NamedTuple):
     sample: NDArray[np.int64]
     x: NDArray[np.float64]  #: (n, dims)
-    label: NDArray[np.int8]
+    label: NDArray[np.integer]
 
     def where(self, chosen: NDArray[Any] | slice) -> "Points":
         return Points(self.sample[chosen], self.x[chosen], self.label[chosen])
 
     def usable(self) -> "Points":
-        return self.where(np.isfinite(self.x).all(axis=1))
+        return self.where(np.flatnonzero(np.isfinite(self.x).all(axis=1)))
 
     def shifted(self, first: int) -> "Points":
         return self._replace(sample=self.sample + first)
@@ -59,13 +59,13 @@ class Stream:
             self._highest_rank //= 2
             chosen = chosen[_ranks(numbers[chosen]) <= self._highest_rank]
             kept, self._kept = self._room.where(slice(self._kept)), 0
-            self._append(*kept.where(_ranks(kept.sample) <= self._highest_rank))
-        self._append(numbers[chosen], samples[chosen], labels[chosen])
+            self._append(kept.where(_ranks(kept.sample) <= self._highest_rank))
+        self._append(Points(numbers, samples, labels).where(chosen))
 
-    def _append(self, *columns: NDArray[Any]) -> None:
-        start, self._kept = self._kept, self._kept + len(columns[0])
-        for room, column in zip(self._room, columns, strict=True):
-            room[start : self._kept] = column
+    def _append(self, points: Points) -> None:
+        start, self._kept = self._kept, self._kept + len(points.sample)
+        room = self._room.where(slice(start, self._kept))
+        room.sample[:], room.x[:], room.label[:] = points
 
 
 def _ranks(numbers: NDArray[np.int64]) -> NDArray[np.uint64]:
