@@ -137,7 +137,7 @@ def _install(prefix: Path) -> None:
 def gateware_fingerprint() -> str:
     """A hash of all that a design is derived from, found without elaborating it or importing Amaranth."""
     package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("gateware/**/*.py"), *package.glob("sw_model/*.py")])
+    sources = sorted([*package.glob("gateware/**/*.py"), *package.glob("sw_model/**/*.py")])
     return digest(metadata.version("amaranth"), *(source.read_bytes() for source in sources))
 
 

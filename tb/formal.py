@@ -18,17 +18,19 @@ from amaranth.hdl import Fragment
 _SBY = (
     "yowasp-sby --yosys yowasp-yosys --smtbmc yowasp-yosys-smtbmc --witness yowasp-yosys-witness -f proof.sby"
 )
+# z3 is many times faster on pure bit vectors: no functions (`--unroll`) and no arrays (`memory_map`).
 _JOB = """\
 [options]
 mode {mode}
 depth {depth}
 
 [engines]
-smtbmc {flags} z3
+smtbmc --unroll z3 -- --logic QF_BV
 
 [script]
 read_rtlil top.il
 prep -flatten -top top
+memory_map
 
 [files]
 top.il
@@ -62,8 +64,7 @@ def _run(design, mode, depth):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "top.il").write_text(design)
-        # Unrolling spares z3 the uninterpreted functions, on which it is many times slower.
-        (folder / "proof.sby").write_text(_JOB.format(mode=mode, depth=depth, flags="--unroll"))
+        (folder / "proof.sby").write_text(_JOB.format(mode=mode, depth=depth))
         run = subprocess.run(
             _SBY.split(), cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
         )

@@ -116,6 +116,6 @@ class Checked(wiring.Component):
         return m
 
 
-@pytest.mark.parametrize("dims", [pytest.param(1, marks=pytest.mark.slow), 2])
+@pytest.mark.parametrize("dims", [1, 2])
 def test_the_executor_neither_loses_repeats_nor_reorders(dims):
     prove(Checked(dims), depth=10, cover_depth=20)

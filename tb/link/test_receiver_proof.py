@@ -90,7 +90,7 @@ class Checked(wiring.Component):
             m.d.comb += Assert(~settled & (arrivals.expected == expected_before))
         with m.If(settled):
             m.d.comb += Assert(~store_due & ~Cat(due.values()).any())
-        m.d.comb += Cover(settled & (phase == BODY))
+        m.d.comb += Cover(buffer.request & self.done)
 
         # For the induction: between bytes, the receiver's state follows from the protocol's.
         m.d.comb += Assert((gap <= GAP) & (phase <= CRC) & (settled | (in_byte == 0)))
@@ -125,7 +125,7 @@ class Checked(wiring.Component):
 
 
 def test_the_receiver_neither_loses_repeats_nor_reorders():
-    prove(Checked(), depth=12, cover_depth=40)
+    prove(Checked(), depth=12, cover_depth=70)
 
 
 def test_the_proof_fails_for_a_receiver_that_skips_the_crc(monkeypatch):
