@@ -23,32 +23,45 @@ class Excerpt:
         self._held = 0
 
     def add(self, samples: Samples) -> None:
+        if not len(samples):
+            return
         start, self.seen = self.seen, self.seen + len(samples)
         first = start // self._length
         ranks = _ranks(first, (self.seen - 1) // self._length + 1)
-        fresh = ranks[start % self._length != 0 :]
+        fresh = ranks[1:] if start % self._length else ranks
         while self._held + np.count_nonzero(fresh < self._limit) > self._most:
             self._tighten()
         self._held += int(np.count_nonzero(fresh < self._limit))
         runs = first + np.flatnonzero(ranks < self._limit)
-        if len(runs) and len(samples):
+        if len(runs):
             index = (runs[:, None] * self._length + np.arange(self._length)).ravel()
             index = index[np.searchsorted(index, start) : np.searchsorted(index, self.seen)]
             self._pieces.append((index, samples.take(index - start, axis=0).astype(float)))
 
-    def runs(self) -> Floats:
-        """Of shape (runs, length, dims). NaN stands for unusable samples, and fills up the last run."""
-        values = np.concatenate([values for _, values in self._pieces])
-        if not np.isfinite(values).all():
-            values[~np.isfinite(values).all(axis=1)] = np.nan
-        length = min(self._length, len(values))
-        padded = np.pad(values, [(0, -len(values) % length), (0, 0)], constant_values=np.nan)
-        return padded.reshape(-1, length, values.shape[1])
+    @property
+    def kept(self) -> int:
+        return sum(len(index) for index, _ in self._pieces)
+
+    def runs(self) -> list[Floats]:
+        """The runs that are whole."""
+        _, values = self._joined()
+        return list(
+            values[: len(values) - len(values) % self._length].reshape(-1, self._length, values.shape[1])
+        )
+
+    def rows(self) -> Floats:
+        """All that is kept, with a row of NaN wherever samples are left out."""
+        index, values = self._joined()
+        return np.insert(values, np.flatnonzero(np.diff(index) > 1) + 1, np.nan, axis=0)
+
+    def _joined(self) -> tuple[NDArray[np.int64], Floats]:
+        index, values = (np.concatenate(part) for part in zip(*self._pieces, strict=True))
+        return index, values
 
     def _tighten(self) -> None:
         self._limit = self._limit * 3 // 4
         if self._pieces:
-            index, values = (np.concatenate(part) for part in zip(*self._pieces, strict=True))
+            index, values = self._joined()
             kept = (index // self._length).astype(np.uint32) * GOLDEN < self._limit
             self._pieces = [(index[kept], values[kept])]
             self._held = int(np.count_nonzero(index[kept] % self._length == 0))

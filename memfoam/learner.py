@@ -76,10 +76,13 @@ class Learner:
             return self._run.learn(samples)
         if not len(samples):
             return Result(np.empty(0, np.int16), np.empty(0), [])
-        return self._start([samples], whole=False).learn(samples, watch=False)
+        return self._begin(samples)
 
     def calibrate(self, chunks: Callable[[], Iterable[Any]]) -> Self:
-        """Start afresh, with a fixed window and settings that suit a whole recording. Nothing is learned."""
+        """Start afresh, with settings that suit a whole recording, but learn nothing.
+
+        The window is then fixed, unless there is a `memory` and the recording drifts too far for one window.
+        """
         self._start(_alike(chunks()), whole=True)
         return self
 
@@ -260,22 +263,26 @@ class Learner:
     def _points(self, x: Any) -> Samples:
         return as_points(x, self._started.window.design.dims)
 
-    def _start(self, chunks: Iterable[Samples], *, whole: bool, endless: bool = False) -> Run:
+    def _start(self, chunks: Iterable[Samples], *, whole: bool, endless: bool = False) -> bool:
+        """Returns whether the window will have to move during these very samples."""
         options = self._options()
-        window, settings = calibrate(options, chunks, whole=whole, endless=endless)
-        strays = None if whole or options.range else ()
+        window, settings, drifts = calibrate(options, chunks, whole=whole, endless=endless)
+        strays = () if drifts or not (whole or options.range) else None
         if self._run:
             run, self._run = self._run, None
             run.close()
         vars(self).pop("labels_", None)
         self._run = Run(self.device, State(options, window, settings, Snapshot.empty(window.design), strays))
-        return self._run
+        return drifts
+
+    def _begin(self, samples: Samples, endless: bool = False) -> Result:
+        drifts = self._start([samples], whole=False, endless=endless)
+        return self._started.learn(samples, suited=not drifts)
 
     def _begin_following(self, held: Samples) -> Iterator[tuple[Samples, Result]]:
         wanted = FIRST_SAMPLES[held.shape[1]]
         first, rest = held[:wanted], held[wanted:]
-        ended = len(first) < wanted
-        yield first, self._start([first], whole=False, endless=not ended).learn(first, watch=False)
+        yield first, self._begin(first, endless=len(first) == wanted)
         if len(rest):
             yield rest, self.learn(rest)
 

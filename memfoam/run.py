@@ -2,19 +2,26 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from .carrying import carried, widened
 from .hw import open_device
 from .results import Report, Result
-from .samples import Samples
+from .samples import Floats, Samples
 from .state import State
-from .sw_model.device import Tallies
+from .sw_model.device import Codes, Event, Tallies
 from .view import View
+from .widening import watch
 from .window import labels_of
+
+BLOCK = 1 << 17  #: Samples that stay in the cache on their way from floats to results.
 
 
 class Run:
     def __init__(self, device: str, state: State, freeze: bool = False) -> None:
         self._start, self.window, self._strays = state, state.window, state.strays
         self.frozen = freeze
+        self._keep_width = any(state.options.widths(state.window.design.dims))
         self._seen = Tallies.of(state.snapshot.moments).samples
         self._lost_events = 0
         self._view: View | None = None
@@ -27,15 +34,25 @@ class Run:
             self._device.close()
             raise
 
-    def learn(self, samples: Samples, watch: bool = True) -> Result:
+    def learn(self, samples: Samples, suited: bool = False) -> Result:
+        """If the window was chosen to suit these very samples, they do not move it."""
         self._view = None
-        codes = self.window.encode(samples)
-        answers = self._device.learn(codes)
-        self._seen += len(codes)
-        self._lost_events += answers.lost_events
-        return Result(
-            labels_of(answers.results), self.window.densities(answers.results, codes), answers.events
-        )
+        result = Result(np.empty(len(samples), np.int16), np.empty(len(samples)), [])
+        start = 0
+        while start < len(samples):
+            block = samples[start : start + BLOCK]
+            codes, departure = self.window.encode(block), None
+            if self._strays is not None and not suited and not self.frozen:
+                departure, self._strays = watch(
+                    self.window, self._keep_width, self._strays, self._seen, block, codes
+                )
+            stop = start + (departure.index if departure else len(block))
+            if stop > start:
+                self._send(codes[: stop - start], result, slice(start, stop))
+            if departure:
+                result.events.extend(self._move(departure.places))
+            start = stop
+        return result
 
     @property
     def view(self) -> View:
@@ -64,6 +81,23 @@ class Run:
 
     def close(self) -> None:
         self._device.close()
+
+    def _send(self, codes: Codes, result: Result, rows: slice) -> None:
+        answers = self._device.learn(codes)
+        self._seen += len(codes)
+        self._lost_events += answers.lost_events
+        result.label[rows] = labels_of(answers.results)
+        result.density[rows] = self.window.densities(answers.results, codes)
+        result.events.extend(answers.events)
+
+    def _move(self, places: Floats) -> list[Event]:
+        map, settings = self._device.survey().map, self._start.settings
+        snapshot = self._device.snapshot()
+        window = widened(self.window, self._keep_width, map, snapshot.ids, places)
+        snapshot, events = carried(self.window, window, settings, snapshot, map)
+        self._device.load(settings, snapshot)
+        self.window = window
+        return events
 
     def _freeze(self) -> None:
         """Label by the final map. The pending one stays, so that a survey still gives that same map."""

@@ -9,6 +9,7 @@ from .sw_model.errors import MemfoamError
 
 Floats = NDArray[np.float64]
 Samples = NDArray[np.floating[Any]]  #: Of shape (n, dims), in single or double precision.
+LARGEST_SAMPLE = 1e150  #: No window is placed by any larger, since their squares would overflow.
 
 
 def as_samples(x: Any, dims: int | None = None) -> Samples:

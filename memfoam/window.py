@@ -30,10 +30,10 @@ def unwarp(values: Any, knee: float | None) -> Any:
     return values if knee is None else knee * np.sinh(np.clip(values / knee, -300, 300))
 
 
-def room(design: Design) -> float:
+def room(design: Design, margin: float = MARGIN) -> float:
     """How many widths either side of the centre an automatic window gives to the bulk of the samples."""
     window = design.basis.window
-    return window - min(MARGIN, window / 4) if design.series == "mehler" else window * 0.9
+    return window - min(margin, window / 4) if design.series == "mehler" else window * 0.9
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ from .design import Design
 Words = NDArray[np.uint16]
 Codes = NDArray[np.int16]
 
+#: By default a well stands out by this many standard errors. A plane gives chance more places to work in.
+SIGNIFICANCE = {1: 3.0, 2: 3.6}
+
 
 class Conditioning(NamedTuple):
     """One axis: samples from `low` to `high` are accepted, and become `(sample - centre)·gain/256`."""
@@ -34,14 +37,19 @@ class Rule(NamedTuple):
 
     @classmethod
     def of(
-        cls, design: Design, z: float = 3.3, dip: float = 0.05, floor: float = 2**-11, hysteresis: float = 1.5
+        cls,
+        design: Design,
+        z: float | None = None,
+        dip: float = 0.05,
+        floor: float = 2**-11,
+        hysteresis: float = 2.0,
     ) -> "Rule":
         """From plain numbers: significance, two shares of a depth, and the ratio of evidence to be born and to stay."""
 
         def steps(ratio: float) -> int:
             return round(float(np.log2(ratio)) * f.OCTAVE)
 
-        depth = z**2 * 2 ** (-design.dims / 2)
+        depth = (SIGNIFICANCE[design.dims] if z is None else z) ** 2 * 2 ** (-design.dims / 2)
         evidence = design.height_of(depth) if depth else 0
         return cls(max(evidence, 0), steps(1 / (1 - dip)), steps(1 / floor), steps(hysteresis))
 

@@ -1,0 +1,104 @@
+"""Moving the window, and carrying over what has been learned."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import spread
+from .placing import CODE_WIDTH, TIGHT_MARGIN
+from .redrawing import redraw
+from .samples import Floats
+from .sw_model import formats as f
+from .sw_model.device import Codes, Event, Settings, Snapshot, Words, to_integers, to_words
+from .sw_model.series import FULL_SCALE
+from .sw_model.terms import learning_terms
+from .widening import moving_room
+from .window import Window, depths_of, labels_of, room
+
+HEADROOM = 1.1  #: On a new width, so that a steady drift does not move the window at every step.
+FITTED_POINTS = 2048
+EMPTY_WEIGHT = 1e-4  #: How much the fit cares about places with no samples, next to the fullest.
+MATRIX_BITS = 24  #: Rounding the fit makes the new moments exact integer sums.
+
+
+def widened(window: Window, keep_width: bool, map: Words, ids: Words, places: Floats) -> Window:
+    """The window that holds both `places` and the landscape in `map`. If it can, it only slides."""
+    design = window.design
+    held = np.concatenate([places, window.positions(_occupied(window, map))])
+    low, high = held.min(axis=0), held.max(axis=0)
+    half, usual = (high - low) / 2, moving_room(design)
+    fits = half <= window.widths * (room(design, TIGHT_MARGIN) if keep_width else usual)
+    steps = np.array([spread.code_step(np.sort(column)) for column in places.T])
+    widths = np.where(fits, window.widths, np.maximum(HEADROOM * half / usual, CODE_WIDTH * steps))
+    # Where it costs nothing, keep the homes of dead categories too, so that they can have their ids back.
+    homes = window.positions(window.cell_points[ids[ids & f.ID_USED != 0] & f.ID_HOME_MASK])
+    all_held = np.concatenate([held, homes])
+    spare = np.ptp(all_held, axis=0) / 2 <= widths * usual
+    return window.moved(
+        np.where(spare, (all_held.min(axis=0) + all_held.max(axis=0)) / 2, low + half), widths
+    )
+
+
+def carried(
+    old: Window, new: Window, settings: Settings, snapshot: Snapshot, map: Words
+) -> tuple[Snapshot, list[Event]]:
+    """`snapshot` as if its samples had been learned in the `new` window. Wells that run together lose ids."""
+    design = old.design
+    integers = to_integers(snapshot.moments)
+    moments = np.array(integers[f.TALLIES :], object).reshape((design.terms,) * design.dims)
+    for axis, profile in enumerate(_profiles(old, depths_of(map))):
+        moments = (_matrix(old, new, axis, profile) @ moments >> MATRIX_BITS).T
+
+    cells = np.arange(design.cells, dtype=np.uint16) + 1  # looking a point up in this gives its cell, plus 1
+    homes = new.look_up(cells, _recoded(old, new, old.cell_points[snapshot.ids & f.ID_HOME_MASK]))
+    alive = snapshot.ids & f.ID_ALIVE
+    # A living id whose home is left behind keeps only that flag, so that its death is reported.
+    ids = np.where(homes, snapshot.ids - (snapshot.ids & f.ID_HOME_MASK) + homes - 1, alive)
+    ids[snapshot.ids == 0] = 0
+    pending = old.look_up(snapshot.maps[1], _recoded(new, old, new.cell_points))
+    words = to_words(integers[: f.TALLIES] + moments.ravel().tolist())
+    return redraw(design, settings, replace(snapshot, moments=words, maps=np.stack([pending] * 2), ids=ids))
+
+
+def _profiles(window: Window, depths: Floats) -> list[Floats]:
+    """The landscape as seen along each axis."""
+    if window.design.dims == 1:
+        return [depths]
+    square = depths.reshape(window.design.grid.cells, -1)
+    return [square.sum(axis=0), square.sum(axis=1)]
+
+
+def _occupied(window: Window, map: Words) -> NDArray[np.int64]:
+    """Points, as codes, that span the bulk of the landscape and the bottom of every well."""
+    labels, depths, design = labels_of(map), depths_of(map), window.design
+    bottoms = window.cell_points[
+        [np.argmax(depths * (labels == id)) for id in np.unique(labels[labels >= 0])]
+    ]
+    if not depths.any():
+        return bottoms
+    sums = [np.cumsum(profile) for profile in _profiles(window, depths)]
+    cells = np.transpose([np.searchsorted(sum / sum[-1], [spread.TAIL, 1 - spread.TAIL]) for sum in sums])
+    low, high = design.grid.points[cells]
+    # The landscape reaches further than its samples, by the skirts of their dents.
+    skirt = np.minimum(
+        int((design.basis.window - room(design)) * design.basis.codes_per_width), (high - low) // 2
+    )
+    return np.concatenate([bottoms, [low + skirt, high - skirt]])
+
+
+def _recoded(old: Window, new: Window, codes: NDArray[np.int64]) -> Codes:
+    return new.encode(old.decode(codes))
+
+
+def _matrix(old: Window, new: Window, axis: int, profile: Floats) -> NDArray[np.object_]:
+    """Each new term as a sum of old terms, fitted most closely where the samples are."""
+    design, reach = old.design, old.design.basis.reach
+    points = np.rint(np.linspace(-reach, reach, FITTED_POINTS)).astype(np.int64)
+    one_axis = (replace(window, axes=(window.axes[axis],)) for window in (old, new))
+    moved = _recoded(*one_axis, points[:, None])[:, 0].astype(np.int64)
+    weights = np.sqrt(np.interp(points, design.grid.points, profile / (profile.max() or 1)) + EMPTY_WEIGHT)
+    table = learning_terms(design.basis).table
+    before, after = (table[codes + FULL_SCALE] * weights[:, None] for codes in (points, moved))
+    fit = np.linalg.lstsq(before, after)[0].T
+    return np.rint(fit * 2**MATRIX_BITS).astype(np.int64).astype(object)
