@@ -40,7 +40,7 @@ def check_dims(path: Path, learner: Learner, recording: Recording) -> None:
 
 def _same(given: Any, saved: Any) -> bool:
     """One width or range stands for that of every axis."""
-    return saved is not None and np.size(given) <= 4 and bool(np.all(np.asarray(given) == np.asarray(saved)))
+    return saved is not None and bool(np.all(np.asarray(given) == np.asarray(saved)))
 
 
 def _spelt(value: Any) -> str:

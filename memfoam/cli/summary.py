@@ -34,8 +34,13 @@ class Summary:
         if as_json:
             print(json.dumps(_finite(self._as_dict()), allow_nan=False))
         else:
-            parts = [self.headline(), *self.table(), *self._details(), *self.warnings()]
             console = Console(stderr=stderr, soft_wrap=True)
+            parts = [
+                self.headline(),
+                *self.table(bars=console.encoding == "utf-8"),
+                *self._details(),
+                *self.warnings(),
+            ]
             with console.capture() as captured:  # rich would take a closed pipe for a failure
                 console.print(Group(*parts))
             console.file.write(captured.get())

@@ -78,8 +78,9 @@ def _draw_evolution(axes: Axes, story: Story, limits: Floats) -> None:
     labels = np.array([map.label[parts.nearest(map.x, x)] for map in maps])
     depths = np.array([np.interp(x, map.x, parts.depth_of(story, map.x, map.density), 0, 0) for map in maps])
     times = [story.first, *(frame.sample for frame in story.frames)]
-    deepest = np.median(depths.max(axis=1))  # the first few dents are far deeper than any later well
-    axes.pcolormesh(times, edges, parts.shaded(labels.T, depths.T, deepest), rasterized=True)
+    # Each frame on its own scale: the first few dents, or a narrower width, go far deeper than later wells.
+    depths /= depths.max(axis=1, keepdims=True).clip(min=np.finfo(float).tiny)
+    axes.pcolormesh(times, edges, parts.shaded(labels.T, depths.T, 1), rasterized=True)
     parts.count_samples(axes, story)
     axes.set_title("The landscape as it formed (darker is deeper)")
 
