@@ -18,3 +18,10 @@ Bus = wiring.Signature(
         "answer": In(WORD_BITS),
     }
 )
+
+#: The bus's view of one RAM, while the core is idle. `write` is a pulse; `answer` follows `address` within
+#: `WINDOW_DELAY` clocks.
+Window = wiring.Signature(
+    {"address": Out(ADDRESS_BITS), "data": Out(WORD_BITS), "write": Out(1), "answer": In(WORD_BITS)}
+)
+WINDOW_DELAY = 4

@@ -1,4 +1,7 @@
-"""Small tools for writing deep pipelines that close timing."""
+"""Small tools for writing deep pipelines that close timing.
+
+Those that make registers must be called outside any `m.If`, or the registers would load only under it.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +9,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from amaranth import Const, Module, Signal, Value
+from amaranth import Const, Module, Mux, Signal, Value
 
 
 def register(shape: Any, name: str | None = None) -> Any:
@@ -17,10 +20,52 @@ def register(shape: Any, name: str | None = None) -> Any:
 def delayed(m: Module, value: Any, clocks: int = 1, shape: Any = None) -> Any:
     """`value` as it was `clocks` clocks ago, cut to `shape` if one is given."""
     for _ in range(clocks):
-        held = Signal(value.shape() if shape is None else shape, reset_less=True, name="delayed")
-        m.d.sync += held.eq(value)
-        value = held
+        later = Signal(value.shape() if shape is None else shape, reset_less=True, name="delayed")
+        m.d.sync += later.eq(value)
+        value = later
     return value
+
+
+def held(m: Module, value: Any, when: Any, shape: Any = None) -> Any:
+    """`value` as it was on the latest clock with `when` high."""
+    kept = Signal(value.shape() if shape is None else shape, reset_less=True, name="held")
+    with m.If(when):
+        m.d.sync += kept.eq(value)
+    return kept
+
+
+def pulses(m: Module, first: Any, clocks: int) -> list[Any]:
+    """`first`, then the same after each of `clocks` clocks. Unlike `delayed`, a reset clears them."""
+    chain = [first]
+    for _ in range(clocks):
+        chain.append(Signal(name="pulse"))
+        m.d.sync += chain[-1].eq(chain[-2])
+    return chain
+
+
+def count(m: Module, start: Any, first: Any, last: Any, shape: Any, pace: int = 1) -> tuple[Any, Any, Any]:
+    """After `start`, count from `first` to `last`, holding each value for `pace` clocks.
+
+    Returns the count, a pulse on the first clock of each value, and a pulse on the last clock of all.
+    """
+    value, beat = Signal(shape, reset_less=True, name="count"), Signal(name="beat")
+    advance = pulses(m, beat, pace - 1)[-1]
+    at_last = value == last
+    m.d.sync += beat.eq(start | (advance & ~at_last))
+    with m.If(start):
+        m.d.sync += value.eq(first)
+    with m.Elif(advance):
+        m.d.sync += value.eq(value + 1)
+    return value, beat, advance & at_last
+
+
+def every(m: Module, clocks: int) -> Any:
+    """A pulse every `clocks` clocks."""
+    if clocks == 1:
+        return Const(1)
+    left, pulse = Signal(range(clocks)), Signal()
+    m.d.sync += [left.eq(Mux(pulse, 0, left + 1)), pulse.eq(left == clocks - 2)]
+    return pulse
 
 
 def gated(value: Any, enable: Any) -> Any:
@@ -80,15 +125,13 @@ class Steps:
         self._m.d.comb += taken.eq(1)
         self._moves.append((self._declared[-1], name, after, taken))
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure:
+            return
         m = self._m
         entering: dict[str, list[Any]] = {name: [] for name in self._declared}
         for _source, target, after, taken in self._moves:
-            for _clock in range(after):
-                resting = Signal()
-                m.d.sync += resting.eq(taken)
-                taken = resting
-            entering[target].append(taken)
+            entering[target].append(pulses(m, taken, after)[-1])
         for name in self._declared:
             leaving = either([taken for source, _, _, taken in self._moves if source == name])
             m.d.sync += self[name].eq(either(entering[name]) | (self[name] & ~leaving.any()))

@@ -5,6 +5,7 @@ the clock rate. So on that family they are instantiated, and everywhere else inf
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from amaranth import ClockSignal, Const, Instance, Module, Shape, Signal, signed
@@ -68,7 +69,7 @@ def multiply(m: Module, a: Any, b: Any) -> Any:
 
 
 class Ram(wiring.Component):
-    """One write port and one read port; `read_data` follows `read_address` by two clocks.
+    """One write port and one read port; `read_data` follows `read_address` by two clocks, or one if `hasty`.
 
     A read of the word that is being written on the same clock is undefined.
     """
@@ -77,7 +78,8 @@ class Ram(wiring.Component):
     _ECP5_DISTRIBUTED_DEPTH = 32
     _ECP5_ADDRESS_BITS = 14
 
-    def __init__(self, shape: Any, depth: int, init: Sequence[int] = ()) -> None:
+    def __init__(self, shape: Any, depth: int, init: Sequence[int] = (), hasty: bool = False) -> None:
+        self._hasty = hasty
         self._width, self._depth, self._init = Shape.cast(shape).width, depth, [int(word) for word in init]
         address = max(1, ceil_log2(depth))
         super().__init__(
@@ -107,7 +109,7 @@ class Ram(wiring.Component):
         )
         reader = ram.read_port()
         m.d.comb += reader.addr.eq(self.read_address)
-        m.d.comb += read.eq(delayed(m, reader.data))
+        m.d.comb += read.eq(delayed(m, reader.data, int(not self._hasty)))
         if not self._init:
             writer = ram.write_port()
             m.d.comb += [writer.addr.eq(self.write_address), writer.data.eq(written)]
@@ -118,7 +120,7 @@ class Ram(wiring.Component):
         # Blocks sit side by side, each holding a few bits of every word, so no multiplexer follows them.
         unused = min(4, self._ECP5_ADDRESS_BITS - len(self.read_address))
         width = (1, 2, 4, 9, 18)[unused]
-        assert width == 18 or not self._init, "only tables of up to 1,024 words are supported"
+        assert width >= 9 or not self._init, "only tables of up to 2,048 words are supported"
         write_address, read_address = Signal(self._ECP5_ADDRESS_BITS), Signal(self._ECP5_ADDRESS_BITS)
         byte_enables = 0b11 if width == 18 else 0
         m.d.comb += write_address.eq(self.write_address << unused | byte_enables)
@@ -127,12 +129,14 @@ class Ram(wiring.Component):
             data_in, data_out = Signal(18), Signal(18)
             m.d.comb += [data_in.eq(written[low : low + width]), read[low : low + width].eq(data_out)]
             words = [word >> low & (1 << width) - 1 for word in self._init]
+            if width == 9:
+                words = [even | odd << 9 for even, odd in zip_longest(words[::2], words[1::2], fillvalue=0)]
             rows = [words[16 * row : 16 * row + 16] for row in range(64)]
             m.submodules += Instance(
                 "DP16KD",
                 p_DATA_WIDTH_A=width,
                 p_DATA_WIDTH_B=width,
-                p_REGMODE_B="OUTREG",
+                p_REGMODE_B="NOREG" if self._hasty else "OUTREG",
                 **{
                     f"p_INITVAL_{number:02X}": Const(sum(word << 20 * i for i, word in enumerate(row)), 320)
                     for number, row in enumerate(rows)

@@ -5,6 +5,7 @@ from fixedpoint import FixedPoint
 WORD_BITS = 16
 WORD_MASK = (1 << WORD_BITS) - 1
 ADDRESS_BITS = 15
+BAUD = 3_000_000
 
 # Samples, and the points that the conditioner makes of them, are signed words.
 UNUSABLE = -(1 << 15)  #: The sample code for NaN and infinity.
@@ -29,7 +30,7 @@ WEIGHT_FRACTION_BITS = 14
 
 PRODUCT_DROPPED_BITS = 8  #: Of each coefficient times term, before they are summed.
 ROW_DROPPED_BITS = 9  #: Of the sums along the second axis, before they serve as coefficients.
-SUM_BITS = 28
+SUM_BITS = 29
 
 # Heights: the landscape's depth on a logarithmic scale, 0 where it has none.
 HEIGHT_FRACTION_BITS = 9

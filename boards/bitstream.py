@@ -1,0 +1,157 @@
+"""From a board and a build to a bitstream that meets timing, with Yosys and nextpnr."""
+
+import importlib
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..sw_model.build import Build
+from ..sw_model.errors import MemfoamError
+from .board import Board, Top
+from .catalogue import NAMES
+
+SEEDS = range(1, 6)
+#: nextpnr does not time the inside of a registered MULT18X18D, which is good for no more on grade 6.
+MULTIPLIER_LIMIT_MHZ = 185
+
+
+@dataclass(frozen=True)
+class Family:
+    synthesis: str
+    placement: str
+    suffix: str
+    luts: str  #: These three are nextpnr's names for the resources.
+    multipliers: str
+    block_rams: str
+
+
+FAMILIES = {
+    "ecp5": Family("-nowidelut", "", ".bit", "TRELLIS_COMB", "MULT18X18D", "DP16KD"),
+    "iCE40": Family("-dsp -device u", "", ".bin", "ICESTORM_LC", "ICESTORM_DSP", "ICESTORM_RAM"),
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    """Timing and area are nextpnr's, after routing. On the iCE40, `luts` counts logic cells."""
+
+    bitstream: str
+    clock_mhz: int
+    fmax_mhz: float
+    samples_per_clock: float
+    label_latency_clocks: int
+    luts: int
+    multipliers: int
+    block_rams: int
+    min_refresh: int
+    seed: int
+
+
+def load_board(name: str) -> Board:
+    if name not in NAMES:
+        raise MemfoamError(f"there is no board {name!r}; choose one of {', '.join(NAMES)}")
+    try:
+        return importlib.import_module(f"{__package__}.catalogue.{name.replace('-', '_')}").BOARD
+    except ModuleNotFoundError as error:
+        raise MemfoamError(
+            f"{error.name} is not installed; install memfoam with its [build] extra"
+        ) from error
+
+
+def find_tool(name: str, default: str, cure: str) -> str:
+    """The program named by the environment variable for `name`, or else `default`."""
+    variable = name.upper().replace("-", "_")
+    wanted = os.environ.get(variable, default)
+    path = shutil.which(wanted, path=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]))
+    if path is None:
+        raise MemfoamError(f"cannot find {wanted}; {cure}, or set {variable} to its path")
+    return str(Path(path).absolute())
+
+
+def fpga_tool(name: str) -> str:
+    return find_tool(name, f"yowasp-{name}", "install memfoam with its [build] extra")
+
+
+def find_loader() -> str:
+    return find_tool("openFPGALoader", "openFPGALoader", "install it with your package manager")
+
+
+def run(command: Sequence[str], folder: Path) -> None:
+    """Run a tool in `folder`, since those built for WebAssembly cannot see every absolute path."""
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode:
+        lines = done.stdout.splitlines() or [f"exit status {done.returncode}"]
+        cause = next((line for line in lines if "error" in line.lower()), lines[-1]).strip()
+        cure = "take fewer terms or a larger board" if "no BELs" in cause else f"see the logs in {folder}"
+        raise MemfoamError(f"{Path(command[0]).name} failed ({cause}); {cure}")
+
+
+class Project:
+    """One build for one board, worked on in `folder`."""
+
+    def __init__(self, board: Board, build: Build, clock_mhz: int, folder: Path) -> None:
+        if not 12 <= clock_mhz <= MULTIPLIER_LIMIT_MHZ:
+            raise MemfoamError(f"cannot run at {clock_mhz} MHz; take 12 to {MULTIPLIER_LIMIT_MHZ}")
+        self._board, self._build, self._clock_mhz, self._folder = board, build, clock_mhz, folder
+        self._platform = board.platform()
+        self._family = FAMILIES[self._platform.family]
+        tools = [tool for tool in self._platform.required_tools if tool != "openFPGALoader"]
+        self._tools = {tool: fpga_tool(tool) for tool in tools}
+        self.bitstream = folder / f"top{self._family.suffix}"
+
+    def synthesise(self) -> None:
+        """Leaves the netlist in top.json."""
+        top = Top(self._board, self._build, self._clock_mhz)
+        self._core = top.instrument.core
+        plan = self._platform.prepare(
+            top, synth_opts=self._family.synthesis, nextpnr_opts=self._family.placement
+        )
+        plan.extract(self._folder)
+        self.bitstream.unlink(missing_ok=True)
+        commands = json.loads(plan.files["build_top.json"])["commands"]
+        synthesis, self._placement, self._packing = ([self._tools[tool], *rest] for tool, *rest in commands)
+        run(synthesis, self._folder)
+
+    def place(self, seed: int) -> Report:
+        options = ["--seed", str(seed), "--freq", str(self._clock_mhz), "--timing-allow-fail"]
+        run([*self._placement, *options, "--report", "report.json"], self._folder)
+        report = json.loads((self._folder / "report.json").read_text())
+        family, build, core = self._family, self._build, self._core
+        used = {name: entry["used"] for name, entry in report["utilization"].items()}
+        return Report(
+            str(self.bitstream),
+            self._clock_mhz,
+            min(clock["achieved"] for clock in report["fmax"].values()),
+            build.lanes if build.lanes > 1 else 1 / build.period,
+            core.latency,
+            used[family.luts],
+            used[family.multipliers],
+            used[family.block_rams],
+            core.min_refresh,
+            seed,
+        )
+
+    def build(self, seeds: Sequence[int] = SEEDS, tell: Callable[[str], None] = lambda _: None) -> Report:
+        """Try placement seeds until one meets timing. If none does, there is no bitstream."""
+        tell(f"Synthesising {self._build.design}...")
+        self.synthesise()
+        best = 0.0
+        for seed in seeds:
+            tell(f"Placing and routing for {self._clock_mhz} MHz, seed {seed}...")
+            report = self.place(seed)
+            if report.fmax_mhz >= self._clock_mhz:
+                run(self._packing, self._folder)
+                return report
+            tell(f"Seed {seed} reached {report.fmax_mhz:.1f} MHz.")
+            best = max(best, report.fmax_mhz)
+        raise MemfoamError(
+            f"the design reached {best:.1f} MHz at best and needs {self._clock_mhz}; ask for less with --clock"
+        )
+
+    def program(self) -> None:
+        run([find_loader(), "-b", self._board.loader, self.bitstream.name], self._folder)
