@@ -128,13 +128,14 @@ def test_the_receiver_neither_loses_repeats_nor_reorders():
     prove(Checked(), depth=12, cover_depth=70)
 
 
-def test_the_proof_fails_for_a_receiver_that_skips_the_crc(monkeypatch):
+def test_the_proof_fails_for_a_receiver_that_skips_the_crc(monkeypatch, tmp_path):
     real = link_receiver.serial_crc
 
     def always_right(m, **inputs):
         real(m, **inputs)
         return inputs["bit"]
 
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(link_receiver, "serial_crc", always_right)
     with pytest.raises(pytest.fail.Exception, match="failed assertion"):
         prove(Checked(), depth=12)

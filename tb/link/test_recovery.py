@@ -121,6 +121,9 @@ def test_a_new_host_carries_on_after_a_killed_one(cut):
     with line_to() as line:
         model, abandoned = Model(), samples(20 * frames.MOST_WORDS)
         assert agrees(Link(line, Random(0)), model, [Accesses([(STALL, 20)])])
+        # An idle board's answers to every tag, which the new host must not take for the present.
+        for tag in range(frames.NUMBERS):
+            line.write(frames.request(Kind.POLL, tag) + frames.PADDING[:8])
         for number, piece in enumerate(abandoned.pieces(1), start=2):
             line.write(frames.request(piece.kind, number, piece.payload))
             line.write(
