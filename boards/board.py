@@ -20,9 +20,10 @@ Pll = Callable[[Module, Any, float, int], tuple[Any, Any]]
 class Board:
     platform: Callable[[], Any]  #: From amaranth-boards, with a "uart" and some LEDs.
     pll: Pll
-    plan: Callable[[Design, int], tuple[Build, int]]  #: For a design and its lanes: the build, and its MHz.
+    plan: Callable[[Design, int], Build]  #: How to fold a design with that many lanes.
+    clock_mhz: Callable[[Build], int]
     loader: str  #: The board's name to openFPGALoader.
-    leds: tuple[tuple[str, int], ...]  #: Resources for: running, sampling, damaged frame, too many wells.
+    leds: list[tuple[str, int]]  #: Resources for: running, sampling, damaged frame, too many wells.
 
 
 class Top(Elaboratable):

@@ -1,5 +1,6 @@
 """The host's side of a device: serial link, driver and virtual board."""
 
+from ..sw_model.build import Build
 from ..sw_model.design import Design
 from ..sw_model.device import Device
 
@@ -13,4 +14,4 @@ def open_device(name: str, design: Design) -> Device:
         return Model(design)
     from .driver import Driver
 
-    return Driver.open(name, design)
+    return Driver.open(name, Build.fastest(design))

@@ -60,18 +60,18 @@ class Driver:
         self._start = self._seen = self._events = 0
 
     @classmethod
-    def open(cls, name: str, design: Design | None = None) -> "Driver":
-        """Connect to a port or URL, or start "sim". With a `design`, refuse a board that holds another."""
+    def open(cls, name: str, build: Build | None = None) -> "Driver":
+        """Connect to a port or URL, or start "sim". With a `build`, refuse a board of another design."""
         with ExitStack() as resources:
             url = name
             if name == "sim":
                 from .simulation import simulated_board
 
-                url = resources.enter_context(simulated_board(Build.fastest(design or Design()))).url
+                url = resources.enter_context(simulated_board(build or Build())).url
             driver = cls(resources.enter_context(Link.open(url)))
-            if design not in (None, driver.design):
+            if build is not None and build.design != driver.design:
                 raise MemfoamError(
-                    f"the board on {name} holds {driver.design}, but this run needs {design}; "
+                    f"the board on {name} holds {driver.design}, but this run needs {build.design}; "
                     "give matching options, or build and program that design"
                 )
             driver._resources = resources.pop_all()

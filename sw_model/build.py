@@ -21,11 +21,15 @@ class Build:
         for fold in (self.fold, self.sweep_fold or 1):
             if fold < 1 or fold % STAGE_CLOCKS == 0:
                 raise MemfoamError(f"cannot fold by {fold}; take a positive number that 5 does not divide")
+        if self.design.dims == 2 and (self.lanes > 1 or self.fold == 1):
+            raise MemfoamError("two dimensions take one lane, and a fold of 2 or more")
         basis = self.design.basis
         if self.shared and (self.design.dims != 1 or basis.learning_kappa != basis.evaluating_kappa):
             raise MemfoamError(
                 f"{self.design} needs a second recurrence for its sweep; choose a larger board and one lane"
             )
+        if self.lanes > 1 and not self.shared:
+            raise MemfoamError("lanes lend their multipliers to the sweep, which this board's plan does not allow")
         if self.lanes not in [1 << bits for bits in range(MAX_LANES.bit_length())]:
             raise MemfoamError(f"cannot build {self.lanes} lanes; take a power of two up to {MAX_LANES}")
 

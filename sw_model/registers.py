@@ -82,7 +82,7 @@ CORE = {
 
 #: Boards add these, around the core.
 BOARD = {
-    "clock_mhz": Register(0x40, "read", "The core's clock."),
+    "clock_mhz": Register(0x40, "read", "The core's clock; 0 in simulation."),
     "test_blocks": Register(
         0x41, "both", "Write n to offer the core n × 1,024 turns of stimulus. Reads 1 until done."
     ),

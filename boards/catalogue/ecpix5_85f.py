@@ -1,11 +1,14 @@
 """LambdaConcept's ECPIX-5 with the LFE5UM5G-85F."""
 
+from dataclasses import replace
+
 from amaranth_boards.ecpix5 import ECPIX585Platform
 
-from .. import plls
-from ..board import Board
-from .ulx3s_85f import plan
+from . import ulx3s_85f
 
-BOARD = Board(
-    ECPIX585Platform, plls.ecp5, plan, loader="ecpix5", leds=tuple(("rgb_led", n) for n in range(4))
+BOARD = replace(
+    ulx3s_85f.BOARD,
+    platform=ECPIX585Platform,
+    loader="ecpix5",
+    leds=[("rgb_led", number) for number in range(4)],
 )

@@ -3,14 +3,21 @@
 from amaranth_boards.ulx3s import ULX3S_85F_Platform
 
 from ...sw_model.build import Build
-from ...sw_model.design import Design
 from .. import plls
 from ..board import Board
 
 
-def plan(design: Design, lanes: int) -> tuple[Build, int]:
-    mhz = 100 if lanes > 1 else 150 if design.dims == 1 and design.series == "mehler" else 120
-    return Build.fastest(design, lanes), mhz
+def clock_mhz(build: Build) -> int:
+    if build.lanes > 1:
+        return 100
+    return 150 if build.design.dims == 1 and build.design.series == "mehler" else 120
 
 
-BOARD = Board(ULX3S_85F_Platform, plls.ecp5, plan, loader="ulx3s", leds=tuple(("led", n) for n in range(4)))
+BOARD = Board(
+    platform=ULX3S_85F_Platform,
+    pll=plls.ecp5,
+    plan=Build.fastest,
+    clock_mhz=clock_mhz,
+    loader="ulx3s",
+    leds=[("led", number) for number in range(4)],
+)

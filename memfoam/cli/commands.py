@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from memfoam.cli import hardware
+from memfoam.boards.catalogue import NAMES as BOARDS
 from memfoam.cli.parsing import Parser, Version, count, number, output_path, picture_path
 
 
@@ -49,7 +49,29 @@ def parser() -> Parser:
     reproduce = command("reproduce", "redraw the thesis's experiments, and measure its claims")
     reproduce.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write into")
 
-    hardware.add_commands(subparsers)
+    board = command("board", "serve the simulated board, until interrupted")
+    board.add_argument("--listen", metavar="[HOST:]PORT", help="on a socket (default: on a pseudo-terminal)")
+    _add_build(board)
+
+    build = command("build", "build a bitstream that meets timing")
+    build.add_argument("--board", required=True, metavar="NAME", help=", ".join(BOARDS))
+    build.add_argument("--program", action="store_true", help="then load it, with openFPGALoader")
+    build.add_argument("--clock", type=count, metavar="MHZ", help="default: the board's own for that build")
+    build.add_argument("--seed", type=count, metavar="N", help="try this placement seed alone (default: 1 to 5)")
+    build.add_argument("--out", type=Path, metavar="DIR", help="where to work (default: under build/)")
+    _add_json(build)
+    _add_build(build)
+
+    export = command("export", "write the core as Verilog with AXI ports, for another design")
+    export.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write into")
+    export.add_argument("--family", choices=["ecp5"], help="use its primitives (default: vendor-neutral)")
+    _add_build(export)
+
+    selftest = command("selftest", "run a board at full rate on its own stimulus, and check every bit")
+    selftest.add_argument("--device", default="sim", metavar="sim|PORT", help="default: sim")
+    selftest.add_argument("--samples", type=count, metavar="N", help="default: six epochs")
+    _add_json(selftest)
+    _add_build(selftest)
     return top
 
 
@@ -74,12 +96,27 @@ def _add_input(command: Parser) -> None:
     add("--decimal", metavar=".|,", help="the decimal mark of text that leaves it in doubt")
 
 
-def _add_settings(command: Parser) -> None:
-    add = command.add_argument_group(
-        "settings", "In the samples' own units. Whatever is left out is chosen from the samples."
-    ).add_argument
+def _add_series(group: argparse._ActionsContainer) -> None:
+    add = group.add_argument
     add("--series", metavar="S", help="mehler (default), gram-charlier or legendre")
     add("--terms", type=count, metavar="N", help="keep orders 0 to N-1 (default: 64, and 32 in 2-D)")
+
+
+def _add_build(command: Parser) -> None:
+    group = command.add_argument_group("the build")
+    _add_series(group)
+    add = group.add_argument
+    add("--dims", type=count, metavar="1|2", help="the dimensions of a sample (default: 1)")
+    add("--lanes", type=count, metavar="N", help="take this many 10-bit samples a clock (default: 1)")
+    add("--fold", type=count, metavar="N", help="terms to a multiplier: smaller and slower, with the same bits")
+
+
+def _add_settings(command: Parser) -> None:
+    group = command.add_argument_group(
+        "settings", "In the samples' own units. Whatever is left out is chosen from the samples."
+    )
+    _add_series(group)
+    add = group.add_argument
     add("--width", type=number, action="append", help="the standard deviation of a dent; once an axis")
     add(
         "--range",
