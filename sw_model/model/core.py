@@ -10,18 +10,13 @@ from ..formats import (
     ID_ALIVE,
     ID_WAS_ALIVE,
     MAX_CATEGORIES,
-    OUTSIDE,
-    SAMPLES,
-    SKIPPED,
     TALLIES,
     UNUSABLE,
-    WEIGHT,
-    WEIGHT_FRACTION_BITS,
-    WORD_BITS,
     WORD_MASK,
 )
-from ..terms import evaluating_terms, learning_terms
-from .conditioner import CELL, POINT, REJECTED, condition
+from ..terms import evaluating_terms
+from .accumulator import accumulate, aligned_terms
+from .conditioner import CELL, REJECTED, condition
 from .landscape import depths_at
 from .mapper import Constants, draw
 from .moments import TOP, Integers, add, forget
@@ -31,47 +26,11 @@ EVENT_ROOM = 4096
 
 
 @njit(cache=True)
-def _accumulate(samples: Codes, axes: NDArray[np.int32], terms: Codes, freeze: bool, sums: Integers) -> None:
-    """The tallies and the plain sums of terms, over no more than one epoch."""
-    count, dims = terms.shape[1], samples.shape[1]
-    # An epoch of 16-bit terms fits 32 bits, which doubles the width of the vectors.
-    short = np.zeros(len(sums) - TALLIES, np.int32)
-    sums[:] = 0
-    skipped = outside = 0
-    for sample in range(len(samples)):
-        x, y = samples[sample, 0], samples[sample, dims - 1]
-        first, second = axes[0, x - UNUSABLE, POINT], axes[dims - 1, y - UNUSABLE, POINT]
-        if x == UNUSABLE or y == UNUSABLE:
-            skipped += 1
-        elif first == REJECTED or second == REJECTED:
-            outside += 1
-        elif freeze:
-            continue
-        elif dims == 2:
-            along = terms[second]
-            for j in range(count):
-                across, row = np.int32(terms[first, j]), short[j * count : (j + 1) * count]
-                for k in range(count):
-                    row[k] += np.int32(across * along[k] + (1 << WORD_BITS - 2)) >> WORD_BITS - 1
-        elif terms.itemsize == 2:
-            along = terms[first]
-            for k in range(count):
-                short[k] += along[k]
-        else:
-            for k in range(count):
-                sums[TALLIES + k] += terms[first, k]
-    for k in range(len(short)):
-        sums[TALLIES + k] += short[k]
-    sums[SAMPLES], sums[OUTSIDE], sums[SKIPPED] = len(samples), outside, skipped
-    sums[WEIGHT] = 0 if freeze else len(samples) - outside - skipped << WEIGHT_FRACTION_BITS
-
-
-@njit(cache=True)
 def _look_up(samples: Codes, axes: NDArray[np.int32], side: int, map: Words, results: Words) -> None:
     for sample in range(len(samples)):
-        column = axes[0, samples[sample, 0] - UNUSABLE, CELL]
-        row = axes[1, samples[sample, 1] - UNUSABLE, CELL] if samples.shape[1] == 2 else 0
-        results[sample] = 0 if column == REJECTED or row == REJECTED else map[row * side + column]
+        column = axes[0, np.uint16(samples[sample, 0] - UNUSABLE), CELL]
+        row = axes[1, np.uint16(samples[sample, 1] - UNUSABLE), CELL] if samples.shape[1] == 2 else 0
+        results[sample] = 0 if column == REJECTED or row == REJECTED else map[np.uint16(row * side + column)]
 
 
 @njit(cache=True, nogil=True)
@@ -96,7 +55,7 @@ def _stream(
         stop = min(len(samples), start + refresh - phase)
         if phase == 0 and not freeze:
             forget(moments, forgetting, constants.full_bits)
-        _accumulate(samples[start:stop], axes, terms, freeze, sums)
+        accumulate(samples[start:stop], axes, terms, freeze, sums)
         add(moments, sums)
         _look_up(samples[start:stop], axes, side, maps[0], results[start:stop])
         phase = (phase + stop - start) % refresh
@@ -144,7 +103,7 @@ class Model:
         self._seen = Tallies.of(snapshot.moments).samples
 
     def learn(self, samples: Codes) -> Answers:
-        settings, terms = self._settings, learning_terms(self.design.basis).table
+        settings, terms = self._settings, aligned_terms(self.design.basis)
         samples = np.require(samples, np.int16, ["C", "W"])
         answers = Answers(np.empty(len(samples), np.uint16))
         events, start = np.empty((EVENT_ROOM, 3), np.int64), 0

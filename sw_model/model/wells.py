@@ -59,7 +59,7 @@ def _were_apart(terrain: Terrain, one: int, other: int) -> bool:
     return bool(first != 0 and second != 0 and first != second)
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)  # counting references to the terrain's arrays took most of the time
 def along_line(terrain: Terrain, wells: Integers, bottoms: Integers) -> tuple[int, bool]:
     """Walk from left to right, and start a new well wherever the climb out of a saddle is significant."""
     heights = terrain.heights
