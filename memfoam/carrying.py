@@ -95,8 +95,8 @@ def _matrix(old: Window, new: Window, axis: int, profile: Floats) -> NDArray[np.
     """Each new term as a sum of old terms, fitted most closely where the samples are."""
     design, reach = old.design, old.design.basis.reach
     points = np.rint(np.linspace(-reach, reach, FITTED_POINTS)).astype(np.int64)
-    one_axis = (replace(window, axes=(window.axes[axis],)) for window in (old, new))
-    moved = _recoded(*one_axis, points[:, None])[:, 0].astype(np.int64)
+    old, new = (replace(window, axes=(window.axes[axis],)) for window in (old, new))
+    moved = _recoded(old, new, points[:, None])[:, 0].astype(np.int64)
     weights = np.sqrt(np.interp(points, design.grid.points, profile / (profile.max() or 1)) + EMPTY_WEIGHT)
     table = learning_terms(design.basis).table
     before, after = (table[codes + FULL_SCALE] * weights[:, None] for codes in (points, moved))

@@ -157,7 +157,7 @@ class Learner:
 
     def close(self) -> None:
         """Release the device. What a board has learned is gone from the learner, unless it was saved."""
-        if self._run and self.device != "model":
+        if self._run and self._run.device_name != "model":
             run, self._run = self._run, None
             run.close()
 

@@ -75,7 +75,7 @@ def _each_axis(name: str, values: tuple[T, ...] | None, dims: int) -> list[T | N
 def _whole(name: str, value: Any) -> int | None:
     if value is not None and not (isinstance(value, numbers.Real) and float(value).is_integer()):
         raise MemfoamError(f"{name} must be a whole number, not {value!r}")
-    return None if value is None else int(value)
+    return None if value is None else int(float(value))
 
 
 def _number(name: str, value: Any, least: float, most: float, cure: str = "") -> float | None:
@@ -106,7 +106,7 @@ def _ranges(value: Any) -> tuple[Interval, ...] | None:
     ends = np.atleast_2d(_floats(value))
     if ends.shape not in ((1, 2), (2, 2)) or not np.all(abs(ends) < 1e150) or np.any(np.diff(ends) <= 0):
         raise MemfoamError(
-            f"range must be a finite low end and then a higher one, once or for each axis, not {_brief(value)}"
+            f"range must be a finite low end and a higher one, once or for each axis, not {_brief(value)}"
         )
     return tuple((low, high) for low, high in ends.tolist())
 

@@ -20,7 +20,7 @@ BLOCK = 1 << 17  #: Samples that stay in the cache on their way from floats to r
 class Run:
     def __init__(self, device: str, state: State, freeze: bool = False) -> None:
         self._start, self.window, self._strays = state, state.window, state.strays
-        self.frozen = freeze
+        self.device_name, self.frozen = device, freeze
         self._keep_width = any(state.options.widths(state.window.design.dims))
         self._seen = Tallies.of(state.snapshot.moments).samples
         self._lost_events = 0
@@ -46,7 +46,7 @@ class Run:
                 departure, self._strays = watch(
                     self.window, self._keep_width, self._strays, self._seen, block, codes
                 )
-            stop = start + (departure.index if departure else len(block))
+            stop = start + (departure.row if departure else len(block))
             if stop > start:
                 self._send(codes[: stop - start], result, slice(start, stop))
             if departure:
@@ -87,7 +87,7 @@ class Run:
         self._seen += len(codes)
         self._lost_events += answers.lost_events
         result.label[rows] = labels_of(answers.results)
-        result.density[rows] = self.window.densities(answers.results, codes)
+        self.window.densities(answers.results, codes, out=result.density[rows])
         result.events.extend(answers.events)
 
     def _move(self, places: Floats) -> list[Event]:

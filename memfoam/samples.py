@@ -52,7 +52,7 @@ def _as_numbers(x: Any) -> NDArray[Any]:
         values = np.asarray(x)
         if values.dtype == object and values.ndim:
             if hasattr(x, "isna"):  # pandas's NA is no number
-                values = np.where(np.asarray(x.isna()), None, values)
+                values = np.where(np.asarray(x.isna()), np.nan, values)
             values = values.astype(complex if any(isinstance(v, complex) for v in values.flat) else float)
         if values.dtype.kind not in "biufc":
             raise TypeError(f"found {type(x).__name__} of {values.dtype}")

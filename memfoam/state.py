@@ -122,7 +122,7 @@ def _parse(fields: Any, data: bytes) -> State:
     words, stops = np.frombuffer(data, "<u2"), np.cumsum([array.size for array in arrays])
     _require(len(words) == stops[-1], f"it does not hold the moments of {design}")
     for array, part in zip(arrays, np.split(words, stops[:-1]), strict=True):
-        array.flat = part
+        array[...] = part.reshape(array.shape)
     _require(np.all(snapshot.ids & f.ID_HOME_MASK < design.cells), "a category lies off the map")
     snapshot.last_label = _integer(fields["last_label"], f.MAX_CATEGORIES + 1)
     snapshot.phase = _integer(fields["phase"], refresh)

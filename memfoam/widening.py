@@ -28,7 +28,7 @@ class Stray(NamedTuple):
 
 
 class Departure(NamedTuple):
-    index: int  #: The sample that decides it, and the first for the new window.
+    row: int  #: The sample that decides it, which is the first for the new window.
     places: Floats  #: The strays that the new window must hold.
 
 

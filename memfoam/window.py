@@ -117,9 +117,9 @@ class Window:
     def look_up(self, map: Words, codes: Codes) -> Words:
         return look_up(self.design, (Conditioning(),) * self.design.dims, map, codes)
 
-    def densities(self, results: Words, codes: NDArray[Any]) -> Floats:
+    def densities(self, results: Words, codes: NDArray[Any], out: Floats | None = None) -> Floats:
         """The density that each result states, in the user's units."""
-        densities = np.empty(len(results))
+        densities = np.empty(len(results)) if out is None else out
         _read_table(DEPTHS * (self.design.gains.dent_density / self.widths.prod()), results, densities)
         if any(axis.knee for axis in self.axes):
             densities *= self.squeeze(codes).prod(axis=1)
