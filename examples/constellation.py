@@ -13,7 +13,9 @@ landscape, path = learner.landscape(), learner.trajectory(0.3 + 0.3j)
 
 figure, axes = plt.subplots()
 axes.scatter(iq.real, iq.imag, s=1, c=learner.labels_, cmap="tab20")
-axes.tricontour(*landscape.x.T, landscape.density, levels=5, colors="grey", linewidths=0.5)
+axes.tricontour(
+    landscape.x[:, 0], landscape.x[:, 1], landscape.density, levels=5, colors="grey", linewidths=0.5
+)
 axes.plot(*path.T, "k.-")
 axes.set(aspect="equal", xlabel="I", ylabel="Q", title=f"{len(learner.report().categories)} categories")
 figure.savefig("constellation.png", dpi=120)

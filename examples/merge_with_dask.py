@@ -1,12 +1,14 @@
 """Learn many recordings in parallel, and add up the results. It needs `pip install "dask[bag]"`."""
 
+from typing import Any
+
 import dask.bag
 import numpy as np
 
 import memfoam
 
 RECORDINGS = 12
-SETTINGS = {"width": 0.15, "range": (-1, 4)}  # only learners with the same window can be merged
+SETTINGS: dict[str, Any] = {"width": 0.15, "range": (-1, 4)}  # merging needs the same window
 
 
 def read(number: int) -> np.ndarray:

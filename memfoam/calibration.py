@@ -21,7 +21,6 @@ from .window import Window
 RUN_LENGTH, RUNS = 8, 1 << 13  #: The excerpt that stands for the whole recording.
 LONGEST_STRETCH, STRETCHES = 1 << 13, 8  #: The excerpt that stands for what a memory holds.
 ENDLESS_COUNT = 30_000  #: The samples that an endless stream is taken to have.
-SPARSE_COUNT, DENSE_COUNT = 1000, 30_000  #: Between these, a plane's significance rises from a line's.
 #: Evidence that is forgotten never settles. Against flicker, by the number of dimensions: a factor on the
 #: significance to be born, and the hysteresis. Any more of that, and lone samples would stand as wells.
 WITH_MEMORY = {1: (1.2, 9.0), 2: (1.0, 6.0)}
@@ -129,12 +128,8 @@ def _rule(options: Options, trials: Trials) -> Rule:
         given["floor"] = max(options.floor, 2 ** (-f.VOID_BELOW_DEEPEST / f.OCTAVE))
     if options.significance == 0:  # every minimum counts, as in the thesis
         given |= {"dip": 0, "hysteresis": 1}
-    if options.significance is not None:
-        return Rule.of(trials.design, options.significance, **given)
-    # Few samples get wide dents, which leave chance few places to make a well.
-    counts, usual = np.log([SPARSE_COUNT, DENSE_COUNT]), [SIGNIFICANCE[1], SIGNIFICANCE[trials.design.dims]]
-    significance = float(np.interp(math.log1p(trials.count), counts, usual))
-    return Rule.of(trials.design, significance * strictness * caution(trials.correlation), **given)
+    usual = SIGNIFICANCE[trials.design.dims] * strictness * caution(trials.correlation)
+    return Rule.of(trials.design, usual if options.significance is None else options.significance, **given)
 
 
 def _refresh(pace: Pace, length: int | None, memory: float) -> int:

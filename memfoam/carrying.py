@@ -24,20 +24,20 @@ MATRIX_BITS = 24  #: Rounding the fit makes the new moments exact integer sums.
 
 def widened(window: Window, keep_width: bool, map: Words, ids: Words, places: Floats) -> Window:
     """The window that holds both `places` and the landscape in `map`. If it can, it only slides."""
-    design = window.design
-    held = np.concatenate([places, window.positions(_occupied(window, map))])
-    low, high = held.min(axis=0), held.max(axis=0)
-    half, usual = (high - low) / 2, moving_room(design)
-    fits = half <= window.widths * (room(design, TIGHT_MARGIN) if keep_width else usual)
-    steps = np.array([spread.code_step(np.sort(column)) for column in places.T])
-    widths = np.where(fits, window.widths, np.maximum(HEADROOM * half / usual, CODE_WIDTH * steps))
+    bottoms = window.positions(_bottoms(window, map))
+    held = np.concatenate([places, bottoms, window.positions(_bulk(window, map))])
+    half, usual = np.ptp(held, axis=0) / 2, moving_room(window.design)
+    fits = half <= window.widths * (room(window.design, TIGHT_MARGIN) if keep_width else usual)
+    # In too fine a window each ADC code is a well, and a well counts as a value that repeats.
+    values = np.sort(np.concatenate([places, bottoms, bottoms]), axis=0)
+    least = CODE_WIDTH * np.array([spread.code_step(column) for column in values.T])
+    widths = np.where(fits, window.widths, np.maximum(HEADROOM * half / usual, least))
+
     # Where it costs nothing, keep the homes of dead categories too, so that they can have their ids back.
     homes = window.positions(window.cell_points[ids[ids & f.ID_USED != 0] & f.ID_HOME_MASK])
-    all_held = np.concatenate([held, homes])
-    spare = np.ptp(all_held, axis=0) / 2 <= widths * usual
-    return window.moved(
-        np.where(spare, (all_held.min(axis=0) + all_held.max(axis=0)) / 2, low + half), widths
-    )
+    with_homes = np.concatenate([held, homes])
+    spare = np.ptp(with_homes, axis=0) / 2 <= widths * usual
+    return window.moved(np.where(spare, _middle(with_homes), _middle(held)), widths)
 
 
 def carried(
@@ -69,22 +69,27 @@ def _profiles(window: Window, depths: Floats) -> list[Floats]:
     return [square.sum(axis=0), square.sum(axis=1)]
 
 
-def _occupied(window: Window, map: Words) -> NDArray[np.int64]:
-    """Points, as codes, that span the bulk of the landscape and the bottom of every well."""
-    labels, depths, design = labels_of(map), depths_of(map), window.design
-    bottoms = window.cell_points[
-        [np.argmax(depths * (labels == id)) for id in np.unique(labels[labels >= 0])]
-    ]
+def _middle(points: Floats) -> Floats:
+    return (points.min(axis=0) + points.max(axis=0)) / 2
+
+
+def _bottoms(window: Window, map: Words) -> NDArray[np.int64]:
+    labels, depths = labels_of(map), depths_of(map)
+    return window.cell_points[[np.argmax(depths * (labels == id)) for id in np.unique(labels[labels >= 0])]]
+
+
+def _bulk(window: Window, map: Words) -> NDArray[np.int64]:
+    """Opposite corners, as codes, of the box that holds the bulk of the samples; none if it is empty."""
+    depths, design = depths_of(map), window.design
     if not depths.any():
-        return bottoms
+        return window.cell_points[:0]
     sums = [np.cumsum(profile) for profile in _profiles(window, depths)]
     cells = np.transpose([np.searchsorted(sum / sum[-1], [spread.TAIL, 1 - spread.TAIL]) for sum in sums])
     low, high = design.grid.points[cells]
     # The landscape reaches further than its samples, by the skirts of their dents.
-    skirt = np.minimum(
-        int((design.basis.window - room(design)) * design.basis.codes_per_width), (high - low) // 2
-    )
-    return np.concatenate([bottoms, [low + skirt, high - skirt]])
+    margin = int((design.basis.window - room(design)) * design.basis.codes_per_width)
+    skirt = np.minimum(margin, (high - low) // 2)
+    return np.array([low + skirt, high - skirt])
 
 
 def _recoded(old: Window, new: Window, codes: NDArray[np.int64]) -> Codes:

@@ -9,7 +9,7 @@ import numpy as np
 from .placing import Placing
 from .samples import Floats
 from .sw_model.design import Design
-from .sw_model.device import Rule, Settings, Snapshot
+from .sw_model.device import SIGNIFICANCE, Rule, Settings, Snapshot
 from .sw_model.formats import MAX_REFRESH
 from .sw_model.model import Model
 from .wandering import correlation_time
@@ -20,7 +20,7 @@ NARROWING = 2**-0.5
 SPIKE_TAILS = (0.005, 0.025)  #: Tails to try leaving out, in case they are only scattered spikes.
 Marks = Sequence[tuple[float, float]]  #: Significance and dip. A well scores for each pair that it meets.
 CLEAR_WELLS = ((3.0, 0.5), (3.5, 0.7), (5.0, 0.1))
-SEPARATE_WELLS = ((3.0, 0.85),)
+SEPARATE_WELLS = ((SIGNIFICANCE[2], 0.85),)
 SPARSE_PLANE = 1000  #: With fewer samples, an axis that holds only noise may need a wider dent.
 OBLONG = np.array([[3.0, 1.0], [1.0, 3.0]])
 HARMLESS_CORRELATION, WANDERING_POWER = 10, 0.29

@@ -13,7 +13,8 @@ Words = NDArray[np.uint16]
 Codes = NDArray[np.int16]
 
 #: By default a well stands out by this many standard errors. A plane gives chance more places to work in.
-SIGNIFICANCE = {1: 3.0, 2: 3.6}
+SIGNIFICANCE = {1: 3.0, 2: 3.3}
+DIP = {1: 0.05, 2: 0.13}  #: And by this share of its depth. A plane's coarse cells make a ridge uneven.
 
 
 class Conditioning(NamedTuple):
@@ -40,16 +41,17 @@ class Rule(NamedTuple):
         cls,
         design: Design,
         z: float | None = None,
-        dip: float = 0.05,
+        dip: float | None = None,
         floor: float = 2**-11,
         hysteresis: float = 2.0,
     ) -> "Rule":
-        """From plain numbers: significance, two shares of a depth, and the ratio of evidence to be born and to stay."""
+        """From a significance, two shares of a depth, and the ratio of evidence to be born and to stay."""
 
         def steps(ratio: float) -> int:
             return round(float(np.log2(ratio)) * f.OCTAVE)
 
         depth = (SIGNIFICANCE[design.dims] if z is None else z) ** 2 * 2 ** (-design.dims / 2)
+        dip = DIP[design.dims] if dip is None else dip
         evidence = design.height_of(depth) if depth else 0
         return cls(max(evidence, 0), steps(1 / (1 - dip)), steps(1 / floor), steps(hysteresis))
 

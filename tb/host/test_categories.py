@@ -65,7 +65,8 @@ def test_small_clusters(groups, order):
 
 
 def test_two_small_clusters_in_the_plane():
-    assert count(np.repeat([[0, 0], [8, 0]], 20, axis=0) + rng_of(3).normal(size=(40, 2))) == 2
+    centres = np.repeat([[0, 0], [8, 0]], 25, axis=0)
+    assert sum(count(centres + rng_of(seed).normal(size=centres.shape)) == 2 for seed in range(10)) >= 9
 
 
 @pytest.mark.parametrize("distance", [7, 30, 10_000])

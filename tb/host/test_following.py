@@ -135,3 +135,11 @@ def test_memory_is_bounded():
 
     peak(1)  # tables and compiled code
     assert peak(60) < 1.5 * peak(6)
+
+
+@pytest.mark.parametrize("deviation", [1, 1.5, 3])
+def test_adc_noise_after_a_constant_start_is_one_category(deviation):
+    noise = np.random.default_rng(5).normal(0.3, deviation, 20_000).round()
+    learner = Learner()
+    piped(learner, np.concatenate([np.zeros(600), noise]))
+    assert len(learner.report().categories) == 1

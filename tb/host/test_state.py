@@ -206,7 +206,7 @@ def test_writing_keeps_links_modes_and_pipes(path):
     path.touch(mode=0o600)
     link.symlink_to(path)
     os.mkfifo(pipe)
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         for target in link, pipe:
             with atomic_write(target) as file:
                 file.write(b"new")
