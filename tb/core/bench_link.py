@@ -6,13 +6,14 @@ from random import Random
 import cocotb
 import numpy as np
 from cocotb.task import bridge, resume
+from cocotb.triggers import ClockCycles
 
 from memfoam.hw.driver import Driver
 from memfoam.hw.link import Samples
 from memfoam.sw_model.build import Build
 from memfoam.sw_model.design import Design
 from tb.core.scenarios import Twin
-from tb.simulate import bus_read, bus_write, parameters, receive, send
+from tb.simulate import bus_read, bus_write, parameters, receive, reset, send
 
 
 def packed(codes):
@@ -65,6 +66,15 @@ class BenchLink:
         await bus_write(self._dut, address, value)
 
 
-async def on_twin(link, scenario):
+async def on_twin(link, scenario, driver=Driver):
     """Run a blocking `scenario(twin)` against the design behind `link`."""
-    return await bridge(lambda: scenario(Twin(Driver(link))))()
+    return await bridge(lambda: scenario(Twin(driver(link))))()
+
+
+async def cut_short(dut, name, items, clocks):
+    """Send on the stream `name` for `clocks`, then reset the design for a single clock."""
+    sending = cocotb.start_soon(send(dut, name, items))
+    await ClockCycles(dut.clk, clocks)
+    sending.cancel()
+    dut[f"{name}__valid"].value = 0
+    await reset(dut, 1)

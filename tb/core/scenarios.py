@@ -34,6 +34,12 @@ def with_extremes(design, codes, seed):
     return codes
 
 
+def predicted(design, settings, codes):
+    model = Model(design)
+    model.load(settings)
+    return model.learn(codes).results
+
+
 class Twin:
     """Does everything to a device and to the model, and asserts that they agree."""
 
@@ -165,6 +171,19 @@ def keeps_every_ripple(twin):
     rng = np.random.default_rng(10)
     twin.learn(rng.integers(-design.basis.reach, design.basis.reach, (72, design.dims)).astype(np.int16))
     twin.check_everything()
+
+
+def runs_out_of_labels(twin):
+    """In two dimensions, with terms enough for a lattice of 81 wells."""
+    design = twin.design
+    twin.load(settings_for(design, refresh=81, rule=Rule(0, 0, 0xFFFF, 0)))
+    places = np.linspace(-0.95, 0.95, 9) * design.basis.window * design.basis.codes_per_width
+    lattice = np.stack(np.meshgrid(places, places), axis=-1).reshape(-1, 2).astype(np.int16)
+    assert len(labels(twin.learn(np.tile(lattice, (4, 1))).results)) > 50
+    survey = twin.survey()
+    assert survey.crowded
+    assert len(labels(survey.map)) == f.MAX_CATEGORIES
+    twin.snapshot()
 
 
 EVERY_SCENARIO = [

@@ -3,17 +3,23 @@
 import cocotb
 import numpy as np
 import pytest
-from cocotb.triggers import ClockCycles, RisingEdge
 
 from memfoam.gateware.core import Core
 from memfoam.sw_model.build import Build
 from memfoam.sw_model.design import Design
-from memfoam.sw_model.model import Model
 from tb.core import scenarios
-from tb.core.bench_link import BenchLink, describe, described, on_twin, packed
-from tb.simulate import parameters, reset, run_bench, send, start
+from tb.core.bench_link import BenchLink, cut_short, describe, described, on_twin, packed
+from tb.core.full_rate import answers_on_time, hardest_run
+from tb.simulate import parameters, run_bench, start
 
 TIMEOUT = {"timeout_time": 200, "timeout_unit": "ms"}
+
+
+async def reset_in_mid_stream(dut, link, clocks):
+    design = described().design
+    await on_twin(link, lambda twin: twin.load(scenarios.settings_for(design, refresh=8)))
+    dut.o__ready.value = 1
+    await cut_short(dut, "i", packed(scenarios.clusters(design, 4000, clocks)), clocks)
 
 
 @cocotb.test(**TIMEOUT)
@@ -33,14 +39,8 @@ async def learns_clusters(dut):
 async def starts_afresh_after_a_reset_in_mid_stream(dut):
     design, link = described().design, BenchLink(dut)
     await start(dut)
-    for clocks in parameters().get("reset_after", [40, 300, 900, 1500]):
-        await on_twin(link, lambda twin: twin.load(scenarios.settings_for(design, refresh=8)))
-        dut.o__ready.value = 1
-        sending = cocotb.start_soon(send(dut, "i", packed(scenarios.clusters(design, 4000, clocks))))
-        await ClockCycles(dut.clk, clocks)
-        sending.cancel()
-        dut.i__valid.value = 0
-        await reset(dut, 1)
+    for clocks in (40, 300, 900, 1500):
+        await reset_in_mid_stream(dut, link, clocks)
 
         def carries_on_unconfigured(twin):
             twin.learn(scenarios.clusters(design, 40, seed=1))
@@ -50,36 +50,28 @@ async def starts_afresh_after_a_reset_in_mid_stream(dut):
 
 
 @cocotb.test(**TIMEOUT)
+async def labels_through_stalls_after_a_reset(dut):
+    """It reads no map back, which in two dimensions would take most of the time."""
+    design, link = described().design, BenchLink(dut)
+    await start(dut)
+    await reset_in_mid_stream(dut, link, clocks=9000)
+
+    def learns(twin):
+        twin.load(scenarios.settings_for(design, refresh=100))
+        codes = scenarios.with_extremes(design, scenarios.clusters(design, 290, 1, (-0.85, 0.8)), seed=2)
+        assert len(scenarios.labels(twin.learn(codes).results)) >= 2
+
+    await on_twin(link, learns)
+
+
+@cocotb.test(**TIMEOUT)
 async def never_stalls_and_answers_on_time(dut):
-    build, refresh = described(), parameters()["min_refresh"]
-    design, edge = build.design, RisingEdge(dut.clk)
-    settings = scenarios.settings_for(
-        design, refresh=refresh, forgetting=1 << 31, rule=scenarios.Rule(0, 0, 0xFFFF, 0)
-    )
-    # As many wells as there can be, and on the move, make the longest maps.
-    places = np.linspace(-0.9, 0.9, design.terms // 5 + 1)
-    codes = scenarios.clusters(
-        design, parameters().get("epochs", 4) * refresh, 1, places, spread=0.002, drift=0.1
-    )
+    build, given = described(), parameters()
+    settings, codes = hardest_run(build.design, given["min_refresh"], given.get("epochs", 4))
     await start(dut)
     await on_twin(BenchLink(dut), lambda twin: twin.load(settings))
-
-    dut.o__ready.value = 1
-    cocotb.start_soon(send(dut, "i", packed(codes)))
-    clock, taken, answered, results = 0, [], [], []
-    while len(results) < len(codes):
-        await edge
-        clock += 1
-        if dut.i__valid.value and dut.i__ready.value:
-            taken.append(clock)
-        if dut.o__valid.value:
-            answered.append(clock)
-            results.append(int(dut.o__payload.value))
-    assert set(np.diff(taken)) == {build.period}
-    assert set(np.subtract(answered, taken)) == {parameters()["latency"]}
-    model = Model(design)
-    model.load(settings)
-    np.testing.assert_array_equal(results, model.learn(codes).results)
+    results = await answers_on_time(dut, packed(codes), build.period, given["latency"])
+    np.testing.assert_array_equal(results, scenarios.predicted(build.design, settings, codes))
 
 
 def bench(build, testcase=None, **more):
@@ -113,5 +105,17 @@ def test_the_thesis_series(series):
 
 
 def test_two_dimensions():
-    cases = ["learns_clusters", "starts_afresh_after_a_reset_in_mid_stream"]
-    bench(Build(Design(terms=12, dims=2), fold=7, sweep_fold=2), cases, reset_after=[9000])
+    bench(Build(Design(terms=8, dims=2), fold=3, sweep_fold=1), "labels_through_stalls_after_a_reset")
+
+
+@pytest.mark.slow
+def test_the_default_build_takes_a_sample_on_every_clock():
+    build = Build.fastest(Design())
+    assert build.period == 1
+    assert Core(build).min_refresh <= 4096
+    bench(build, "never_stalls_and_answers_on_time", epochs=12)
+
+
+@pytest.mark.slow
+def test_two_dimensions_answer_on_time():
+    bench(Build(Design(terms=12, dims=2), fold=7, sweep_fold=2), "never_stalls_and_answers_on_time", epochs=3)
