@@ -1,0 +1,3 @@
+from tb.cli.conftest import _in_a_scratch_folder, memfoam
+
+__all__ = ["_in_a_scratch_folder", "memfoam"]
