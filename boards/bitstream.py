@@ -3,12 +3,15 @@
 import importlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..sw_model.build import Build
 from ..sw_model.errors import MemfoamError
@@ -16,6 +19,7 @@ from .board import Board, Top
 from .catalogue import NAMES
 
 SEEDS = range(1, 6)
+SYNTHESIS, PLACEMENT, PACKING = range(3)  #: The commands of Amaranth's build plan.
 #: nextpnr does not time the inside of a registered MULT18X18D, which is good for no more on grade 6.
 MULTIPLIER_LIMIT_MHZ = 185
 
@@ -102,24 +106,35 @@ class Project:
         self._family = FAMILIES[self._platform.family]
         tools = [tool for tool in self._platform.required_tools if tool != "openFPGALoader"]
         self._tools = {tool: fpga_tool(tool) for tool in tools}
-        self.bitstream = folder / f"top{self._family.suffix}"
+        self.bitstream, self._record = folder / f"top{self._family.suffix}", folder / "built.json"
 
-    def synthesise(self) -> None:
-        """Leaves the netlist in top.json."""
+    @cached_property
+    def _plan(self) -> Any:
         top = Top(self._board, self._build, self._clock_mhz)
         self._core = top.instrument.core
         plan = self._platform.prepare(
             top, synth_opts=self._family.synthesis, nextpnr_opts=self._family.placement
         )
-        plan.extract(self._folder)
-        self.bitstream.unlink(missing_ok=True)
-        commands = json.loads(plan.files["build_top.json"])["commands"]
-        synthesis, self._placement, self._packing = ([self._tools[tool], *rest] for tool, *rest in commands)
-        run(synthesis, self._folder)
+        # Without its source locations a design builds the same wherever memfoam is installed.
+        plan.files["top.il"] = re.sub(r"(?m)^ *attribute \\src .*\n", "", plan.files["top.il"])
+        return plan
+
+    def _run_step(self, step: int, *options: str) -> None:
+        tool, *arguments = json.loads(self._plan.files["build_top.json"])["commands"][step]
+        run([self._tools[tool], *arguments, *options], self._folder)
+
+    def synthesise(self) -> None:
+        """Leaves the netlist in top.json."""
+        self._plan.extract(self._folder)
+        for stale in (self.bitstream, self._record):
+            stale.unlink(missing_ok=True)
+        self._run_step(SYNTHESIS)
+        if self._board.floorplan:
+            self._board.floorplan(self._folder / "top.json", self._build)
 
     def place(self, seed: int) -> Report:
         options = ["--seed", str(seed), "--freq", str(self._clock_mhz), "--timing-allow-fail"]
-        run([*self._placement, *options, "--report", "report.json"], self._folder)
+        self._run_step(PLACEMENT, *options, "--report", "report.json")
         report = json.loads((self._folder / "report.json").read_text())
         family, build, core = self._family, self._build, self._core
         used = {name: entry["used"] for name, entry in report["utilization"].items()}
@@ -137,15 +152,24 @@ class Project:
         )
 
     def build(self, seeds: Sequence[int] = SEEDS, tell: Callable[[str], None] = lambda _: None) -> Report:
-        """Try placement seeds until one meets timing. If none does, there is no bitstream."""
+        """Try placement seeds until one meets timing. If none does, there is no bitstream.
+
+        A bitstream that the folder holds already, of the very same design and with one of `seeds`, is kept.
+        """
         tell(f"Synthesising {self._build.design}...")
+        digest = self._plan.digest().hex()
+        if self._record.exists() and self.bitstream.exists():
+            record = json.loads(self._record.read_text())
+            if record.pop("digest") == digest and record["seed"] in seeds:
+                return Report(**record | {"bitstream": str(self.bitstream)})
         self.synthesise()
         best = 0.0
         for seed in seeds:
             tell(f"Placing and routing for {self._clock_mhz} MHz, seed {seed}...")
             report = self.place(seed)
             if report.fmax_mhz >= self._clock_mhz:
-                run(self._packing, self._folder)
+                self._run_step(PACKING)
+                self._record.write_text(json.dumps(asdict(report) | {"digest": digest}))
                 return report
             tell(f"Seed {seed} reached {report.fmax_mhz:.1f} MHz.")
             best = max(best, report.fmax_mhz)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from amaranth import ClockDomain, ClockSignal, Elaboratable, Module, Signal
@@ -24,6 +25,7 @@ class Board:
     clock_mhz: Callable[[Build], int]
     loader: str  #: The board's name to openFPGALoader.
     leds: list[tuple[str, int]]  #: Resources for: running, sampling, damaged frame, too many wells.
+    floorplan: Callable[[Path, Build], None] | None = None  #: May add placement constraints to the netlist.
 
 
 class Top(Elaboratable):

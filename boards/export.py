@@ -11,7 +11,16 @@ from ..gateware.axi import REGISTER_BYTES, AxiCore
 from ..sw_model import formats as f
 from ..sw_model.build import Build
 from ..sw_model.device import Settings
-from ..sw_model.registers import CORE, MAP_STRIDE, MOMENT_STRIDE, REGIONS, Command, Register, Status, settings_words
+from ..sw_model.registers import (
+    CORE,
+    MAP_STRIDE,
+    MOMENT_STRIDE,
+    REGIONS,
+    Command,
+    Register,
+    Status,
+    settings_words,
+)
 
 NAME = "memfoam_core"
 
@@ -27,8 +36,12 @@ def register_table(build: Build, stride: int = 1, registers: dict[str, Register]
     rows = ["| Address | Name | Access | After reset | Meaning |", "|---|---|---|---|---|"]
     for name, entry in registers.items():
         value = f"{initial[name]:#06x}" if name in initial else ""
-        rows.append(f"| {entry.address * stride:#06x} | `{name}` | {entry.access} | {value} | {entry.meaning} |")
-    rows += [f"| {it.address * stride:#06x} | `{name}` | RAM | | {it.meaning} |" for name, it in REGIONS.items()]
+        rows.append(
+            f"| {entry.address * stride:#06x} | `{name}` | {entry.access} | {value} | {entry.meaning} |"
+        )
+    rows += [
+        f"| {it.address * stride:#06x} | `{name}` | RAM | | {it.meaning} |" for name, it in REGIONS.items()
+    ]
     return "\n".join(rows) + "\n"
 
 
@@ -63,7 +76,10 @@ def c_header(core: AxiCore) -> str:
     lines = [f"/* {_summary(core)}. */", "#ifndef MEMFOAM_CORE_H", "#define MEMFOAM_CORE_H"]
     for comment, values in sections.items():
         lines += ["", f"/* {comment} */"]
-        lines += [f"#define MEMFOAM_{name if '(' in name else name.upper()} {value}" for name, value in values.items()]
+        lines += [
+            f"#define MEMFOAM_{name if '(' in name else name.upper()} {value}"
+            for name, value in values.items()
+        ]
     return "\n".join([*lines, "", "#endif", ""])
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..sw_model.errors import MemfoamError
+from ..sw_model.formats import BAUD
 from ..sw_model.frames import Frame, Kind
 from .link_greeting import STUCK_SECONDS, greet, stuck
 from .link_listener import DEAD_SECONDS, Listener
-from .link_port import DEFAULT_BAUD, Port, SerialPort
+from .link_port import Port, SerialPort
 from .link_requests import Accesses, Piece, Request, Samples
 from .link_window import Window
 
@@ -29,8 +30,10 @@ class Link:
     """
 
     @classmethod
-    def open(cls, port_or_url: str, baud: int = DEFAULT_BAUD) -> Self:
-        port = SerialPort(port_or_url, baud)
+    def open(cls, port_or_url: str, baud: int = BAUD) -> Self:
+        """A name that ends like "@115200" gives its own baud rate."""
+        name, _, rate = port_or_url.rpartition("@")
+        port = SerialPort(name, int(rate)) if name and rate.isdecimal() else SerialPort(port_or_url, baud)
         try:
             return cls(port)
         except BaseException:

@@ -58,7 +58,9 @@ def _why_no_board(port: Port, stray: bytes, poll: bytes) -> MemfoamError:
     asked = port.baud
     for baud in _COMMON_BAUDS:
         if baud != asked and _answers_at(port, baud, poll):
-            return MemfoamError(f"the board on {port.name} talks at {baud} baud, not {asked}: use that rate")
+            return MemfoamError(
+                f"the board on {port.name} talks at {baud} baud, not {asked}: name it {port.name}@{baud}"
+            )
     if stray:
         return MemfoamError(
             f"{port.name} sends data that are not memfoam's, so it runs another design: {program}"

@@ -10,7 +10,6 @@ import serial
 
 from ..sw_model.errors import MemfoamError
 
-DEFAULT_BAUD = 3_000_000
 _READ_SECONDS = 0.002
 _WRITE_SECONDS = 1.5
 

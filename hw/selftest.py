@@ -17,6 +17,8 @@ from .driver import Driver, reads, writes
 
 BLOCK = 1 << stimulus.BLOCK_BITS
 EPOCHS = 6
+UNLABELLED_EPOCHS = 2
+MOST_SAMPLES = 1 << 26  #: The model works through them in memory.
 FORGETTING = 0x1357_9BDF
 POLL_SECONDS = 0.05
 _step = njit(stimulus.step)
@@ -67,9 +69,14 @@ def selftest(driver: Driver, samples: int | None = None) -> Outcome:
     design, lanes = driver.design, driver.lanes
     refresh = 1 << (driver.min_refresh - 1).bit_length()
     blocks = -(-(EPOCHS * refresh if samples is None else samples) // (BLOCK * lanes))
-    most = min(f.WORD_MASK, (1 << 2 * f.WORD_BITS) // (BLOCK * driver.period) - 1)
-    if not 1 <= blocks <= most:
-        raise MemfoamError(f"this board's self-test takes 1 to {most * BLOCK * lanes:,} samples")
+    most = min(
+        f.WORD_MASK, (1 << 2 * f.WORD_BITS) // (BLOCK * driver.period) - 1, MOST_SAMPLES // (BLOCK * lanes)
+    )
+    least = UNLABELLED_EPOCHS * refresh // (BLOCK * lanes) + 1
+    if not least <= blocks <= most:
+        raise MemfoamError(
+            f"this board's self-test takes {least * BLOCK * lanes:,} to {most * BLOCK * lanes:,} samples"
+        )
     settings = replace(Settings.after_reset(design), refresh=refresh, forgetting=FORGETTING)
     driver.load(settings)
     driver.access(writes(wide=1, test_blocks=blocks))

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import Self
 
+from ..sw_model.formats import BAUD
 from .link import Link, Request, Samples
-from .link_port import DEFAULT_BAUD
 from .virtual_board import CLOCKS_PER_BIT, Design, board_simulator
 
 #: How long an FTDI bridge holds back a short reply.
@@ -31,7 +31,7 @@ class SimulatedLine:
         self,
         description: str,
         design: Design,
-        baud: int = DEFAULT_BAUD,
+        baud: int = BAUD,
         delay: float = BRIDGE_SECONDS,
         clocks_per_bit: float = CLOCKS_PER_BIT,
     ) -> None:

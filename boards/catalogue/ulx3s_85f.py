@@ -3,7 +3,7 @@
 from amaranth_boards.ulx3s import ULX3S_85F_Platform
 
 from ...sw_model.build import Build
-from .. import plls
+from .. import floorplan, plls
 from ..board import Board
 
 
@@ -20,4 +20,5 @@ BOARD = Board(
     clock_mhz=clock_mhz,
     loader="ulx3s",
     leds=[("led", number) for number in range(4)],
+    floorplan=floorplan.ecp5_85f,
 )

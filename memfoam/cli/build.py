@@ -19,7 +19,9 @@ def run(args: argparse.Namespace) -> None:
     name = f"{args.board}-{design.series}-{design.terms}-terms-{design.dims}d-{build.lanes}-lane-fold-{build.fold}"
     clock_mhz = board.clock_mhz(build) if args.clock is None else args.clock
     project = Project(board, build, clock_mhz, (args.out or Path("build", name)).absolute())
-    report = project.build(SEEDS if args.seed is None else [args.seed], lambda news: print(news, file=sys.stderr))
+    report = project.build(
+        SEEDS if args.seed is None else [args.seed], lambda news: print(news, file=sys.stderr)
+    )
     if args.json:
         print(json.dumps(asdict(report)))
     else:

@@ -57,7 +57,9 @@ def parser() -> Parser:
     build.add_argument("--board", required=True, metavar="NAME", help=", ".join(BOARDS))
     build.add_argument("--program", action="store_true", help="then load it, with openFPGALoader")
     build.add_argument("--clock", type=count, metavar="MHZ", help="default: the board's own for that build")
-    build.add_argument("--seed", type=count, metavar="N", help="try this placement seed alone (default: 1 to 5)")
+    build.add_argument(
+        "--seed", type=count, metavar="N", help="try this placement seed alone (default: 1 to 5)"
+    )
     build.add_argument("--out", type=Path, metavar="DIR", help="where to work (default: under build/)")
     _add_json(build)
     _add_build(build)
@@ -108,7 +110,12 @@ def _add_build(command: Parser) -> None:
     add = group.add_argument
     add("--dims", type=count, metavar="1|2", help="the dimensions of a sample (default: 1)")
     add("--lanes", type=count, metavar="N", help="take this many 10-bit samples a clock (default: 1)")
-    add("--fold", type=count, metavar="N", help="terms to a multiplier: smaller and slower, with the same bits")
+    add(
+        "--fold",
+        type=count,
+        metavar="N",
+        help="terms to a multiplier: smaller and slower, with the same bits",
+    )
 
 
 def _add_settings(command: Parser) -> None:

@@ -30,7 +30,9 @@ def run(args: argparse.Namespace) -> None:
             f"labels   {_verdict(outcome.labels_match)}"
         )
     if not (outcome.moments_match and outcome.labels_match):
-        raise MemfoamError("the board disagrees with the model; check its power, or build for a lower --clock")
+        raise MemfoamError(
+            "the board disagrees with the model; check its power, or build for a lower --clock"
+        )
 
 
 def _verdict(match: bool) -> str:
