@@ -15,6 +15,13 @@ LIBRARIES = {
 MODELLED = ("MULT18X18D", "DP16KD")
 #: The pins for the reference, the clock and the lock.
 PLLS = {"EHXPLLL": ("CLKI", "CLKOS", "LOCK"), "SB_PLL40_PAD": ("PACKAGEPIN", "PLLOUTGLOBAL", "LOCK")}
+#: By mode. Yosys's own models of the pads need tristates, which Verilator lacks.
+PADS = {
+    ("SB_IO", "000001"): "{D_IN_0} = {PACKAGE_PIN}",
+    ("SB_IO", "101001"): "{PACKAGE_PIN} = {D_OUT_0} & {OUTPUT_ENABLE}",
+    ("TRELLIS_IO", "INPUT"): "{O} = {B}",
+    ("TRELLIS_IO", "OUTPUT"): "{B} = {I} & ~{T}",
+}
 
 
 class Netlist:
@@ -77,6 +84,8 @@ def _instance(name, cell):
     kind, parameters, pins = cell["type"], dict(cell["parameters"]), cell["connections"]
     if kind in PLLS:
         return f"model_pll {name} ({', '.join(_bus(pins[pin]) for pin in PLLS[kind])});"
+    if mode := parameters.get("PIN_TYPE") or parameters.get("DIR"):
+        return f"assign {PADS[kind, mode].format(**{pin: _bus(bits) for pin, bits in pins.items()})};"
     if kind in MODELLED:
         kind, pins = f"model_{kind}", _gathered(pins)
         if rows := sorted((key for key in parameters if key.startswith("INITVAL_")), reverse=True):
