@@ -22,6 +22,7 @@ DESIGNS = {"line": Design(terms=32), "plane": Design(terms=8, dims=2)}
 #: Each ground is smoothed over this many cells.
 SMOOTHING = {"line": [6, 6, 6, 3, 3, 3, 1, 1, 0, 0, 12, 12, 2, 2] * 2, "plane": [4, 4, 2, 1, 3]}
 WEIGHT, SHIFT = 9000, 12
+LAX = Rule(0, 0, f.WORD_MASK, 0)
 
 
 class Twin:
@@ -45,7 +46,8 @@ class Twin:
 
 
 def grounds(design, smoothing):
-    """Depths that drift from one map to the next, with voids, and with plateaus where they are coarse."""
+    """Rules, and depths that drift from one map to the next, with voids and now and then plateaus."""
+    rules = [Rule.of(design), LAX, Rule.of(design, z=1, dip=0.3, floor=0.05, hysteresis=4)]
     rng, side = np.random.default_rng(1), design.grid.last - design.grid.first + 1
     noise = rng.normal(size=(side,) * design.dims)
     for number, cells in enumerate(smoothing):
@@ -54,7 +56,16 @@ def grounds(design, smoothing):
         octaves = (smooth - smooth.min()) / np.ptp(smooth) * rng.choice([3, 8, 18])
         octaves = np.floor(octaves) if number % 4 == 2 else octaves
         deepest = min(rng.choice([30, 3000]) * 2.0 ** (design.gains.unit - SHIFT), 2 ** (f.SUM_BITS - 2))
-        yield (deepest * 2 ** (octaves - octaves.max())).astype(int) - 1
+        yield rules[number // 2 % len(rules)], (deepest * 2 ** (octaves - octaves.max())).astype(int) - 1
+
+
+def combs(design, cells):
+    """Lone wells at consecutive heights, so that some lie exactly on each threshold of the rule."""
+    depths = np.zeros(cells, int)
+    depths[5:125:10] = 2 ** (20 - np.arange(12) / (2 * f.OCTAVE))
+    third = height(depths.max(), SHIFT) - 3
+    for rule in LAX._replace(floor=3), LAX._replace(evidence=third), Rule(0, 0, 2, 4):
+        yield rule, depths
 
 
 async def draw(block, depths, clocks):
@@ -83,13 +94,8 @@ async def draws_the_models_map(dut, name):
     await block.fill("maps", np.arange(2 * design.cells), 0)
     await block.fill("ids", np.arange(2 << f.LABEL_BITS), 0)
     block.set(wiping=0)
-    rules = [
-        Rule.of(design),
-        Rule(0, 0, f.WORD_MASK, 0),
-        Rule.of(design, z=1, dip=0.3, floor=0.05, hysteresis=4),
-    ]
-    for number, depths in enumerate(grounds(design, SMOOTHING[name])):
-        rule, bank = rules[number // 2 % len(rules)], number % 2
+    for number, (rule, depths) in enumerate([*grounds(design, SMOOTHING[name]), *combs(design, len(cells))]):
+        bank = number % 2
         block.set(bank=bank, last_label=twin.last_label)
         block.set(**{f"rule__{field}": value for field, value in rule._asdict().items()})
         painted = await draw(block, depths, parameters()["clocks"][name])
