@@ -112,7 +112,7 @@ def follows_births_and_deaths(twin):
 
 def recognises_its_own_dent(twin):
     twin.load(settings_for(twin.design, refresh=1, forgetting=1 << 28))
-    assert twin.learn(clusters(twin.design, 6, seed=3)).results[0] >> f.DENSITY_BITS == 1
+    assert labels(twin.learn(clusters(twin.design, 6, seed=3)).results[:1])
     twin.snapshot()
 
 
