@@ -174,7 +174,7 @@ class Project:
             tell(f"Seed {seed} reached {report.fmax_mhz:.1f} MHz.")
             best = max(best, report.fmax_mhz)
         raise MemfoamError(
-            f"the design reached {best:.1f} MHz at best and needs {self._clock_mhz}; ask for less with --clock"
+            f"the design reached {best:.1f} MHz at best and needs {self._clock_mhz}; try a lower --clock"
         )
 
     def program(self) -> None:

@@ -13,7 +13,7 @@ from ..sw_model.build import Build
 from ..sw_model.design import Design
 from ..sw_model.formats import BAUD
 
-#: Given the module, the oscillator's port, its MHz and the MHz wanted, returns the clock and a "locked" signal.
+#: Given the module, the oscillator's port, its MHz and the MHz wanted, returns the clock and "locked".
 Pll = Callable[[Module, Any, float, int], tuple[Any, Any]]
 
 

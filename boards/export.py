@@ -27,7 +27,8 @@ NAME = "memfoam_core"
 
 def _summary(core: AxiCore) -> str:
     inner = core.core
-    return f"{inner.build}; label latency {inner.latency} clocks; never stalls at a refresh of {inner.min_refresh}"
+    timing = f"label latency {inner.latency} clocks; never stalls at a refresh of {inner.min_refresh}"
+    return f"{inner.build}; {timing}"
 
 
 def register_table(build: Build, stride: int = 1, registers: dict[str, Register] = CORE) -> str:
@@ -47,7 +48,7 @@ def register_table(build: Build, stride: int = 1, registers: dict[str, Register]
 
 def c_header(core: AxiCore) -> str:
     design = core.core.build.design
-    sections = {
+    sections: dict[str, dict[str, object]] = {
         "Byte offsets. Each register is the low 16 bits of a 32-bit word.": {
             **{f"REG_{name}": entry.address * REGISTER_BYTES for name, entry in CORE.items()},
             **{f"RAM_{name}": region.address * REGISTER_BYTES for name, region in REGIONS.items()},

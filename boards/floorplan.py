@@ -24,6 +24,7 @@ def _snake(rows: tuple[int, ...]) -> list[str]:
 
 def ecp5_85f(netlist: Path, build: Build) -> None:
     """Pin the multipliers in Yosys's JSON. The chain ends near its start, leaving the bottom to the rest."""
+    rows: tuple[int, ...]
     if build.design.dims == 2:
         pattern, rows = r"\.accumulator_0\.U\$(\d+)\.dsp", (34, 10)
     elif build.shared:

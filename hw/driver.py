@@ -21,6 +21,8 @@ REGISTERS = r.CORE | r.BOARD
 EPOCHS_BETWEEN_READS = 1 << f.EVENT_EPOCH_BITS - 1
 #: A slow build may stall for a whole map after each epoch, and a frame must not take so long as to seem lost.
 EPOCHS_IN_A_FRAME = 8
+#: A busy machine can starve our own simulator, whose death closes the port and so needs no time-out to find.
+SIMULATOR_PATIENCE = 20
 
 
 def reads(*names: str) -> list[Access]:
@@ -63,12 +65,13 @@ class Driver:
     def open(cls, name: str, build: Build | None = None) -> "Driver":
         """Connect to a port or URL, or start "sim". With a `build`, refuse a board of another design."""
         with ExitStack() as resources:
-            url = name
+            url, patience = name, 1
             if name == "sim":
                 from .simulation import simulated_board
 
                 url = resources.enter_context(simulated_board(build or Build())).url
-            driver = cls(resources.enter_context(Link.open(url)))
+                patience = SIMULATOR_PATIENCE
+            driver = cls(resources.enter_context(Link.open(url, patience=patience)))
             if build is not None and build.design != driver.design:
                 raise MemfoamError(
                     f"the board on {name} holds {driver.design}, but this run needs {build.design}; "

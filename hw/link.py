@@ -30,10 +30,12 @@ class Link:
     """
 
     @classmethod
-    def open(cls, port_or_url: str, baud: int = BAUD) -> Self:
-        """A name that ends like "@115200" gives its own baud rate."""
+    def open(cls, port_or_url: str, baud: int = BAUD, patience: float = 1) -> Self:
+        """A name that ends like "@115200" gives its own baud rate. `patience` stretches every time-out."""
         name, _, rate = port_or_url.rpartition("@")
-        port = SerialPort(name, int(rate)) if name and rate.isdecimal() else SerialPort(port_or_url, baud)
+        if name and rate.isdecimal():
+            port_or_url, baud = name, int(rate)
+        port = SerialPort(port_or_url, baud, patience)
         try:
             return cls(port)
         except BaseException:

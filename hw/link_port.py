@@ -32,13 +32,13 @@ class Port(Protocol):
 
 
 class SerialPort:
-    """A device path or a pyserial URL, held exclusively."""
+    """A device path or a pyserial URL, held exclusively. Its time passes `patience` times slower."""
 
-    def __init__(self, name: str, baud: int) -> None:
-        self.name, self.baud = name, baud
+    def __init__(self, name: str, baud: int, patience: float = 1) -> None:
+        self.name, self.baud, self._patience = name, baud, patience
         try:
             self._serial = serial.serial_for_url(
-                name, baud, timeout=_READ_SECONDS, write_timeout=_WRITE_SECONDS, exclusive=True
+                name, baud, timeout=_READ_SECONDS, write_timeout=_WRITE_SECONDS * patience, exclusive=True
             )
         except (OSError, ValueError) as error:
             raise _cannot_open(name, error) from error
@@ -55,7 +55,7 @@ class SerialPort:
             return self._serial.read(1 << 16)
 
     def now(self) -> float:
-        return time.monotonic()
+        return time.monotonic() / self._patience
 
     def set_baud(self, baud: int) -> None:
         self.baud = baud

@@ -62,7 +62,7 @@ def checksum(results: Words, lanes: int) -> list[int]:
 
 
 def selftest(driver: Driver, samples: int | None = None) -> Outcome:
-    """Stream about `samples`, by default six epochs, at the least power of two for a refresh that never stalls.
+    """Stream about `samples`, or six epochs, at the least refresh that is a power of two and never stalls.
 
     The board forgets whatever it had learned.
     """

@@ -135,7 +135,10 @@ class Answers:
 
 class Device(Protocol):
     design: Design
-    retries: int  #: Frames sent again.
+
+    @property
+    def retries(self) -> int:
+        """Frames sent again."""
 
     def load(self, settings: Settings, snapshot: Snapshot | None = None) -> None:
         """Forget everything, and start from `snapshot` if there is one."""

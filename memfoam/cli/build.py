@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> None:
     if args.program:
         find_loader()  # before the long wait, rather than after it
     design = build.design
-    name = f"{args.board}-{design.series}-{design.terms}-terms-{design.dims}d-{build.lanes}-lane-fold-{build.fold}"
+    name = f"{args.board}-{design.series}{design.terms}-{design.dims}d-lanes{build.lanes}-fold{build.fold}"
     clock_mhz = board.clock_mhz(build) if args.clock is None else args.clock
     project = Project(board, build, clock_mhz, (args.out or Path("build", name)).absolute())
     report = project.build(

@@ -54,7 +54,7 @@ def draw(
     coefficients: Codes,
     drawn: Words,
 ) -> tuple[int, int, bool]:
-    """Fill `coefficients` and `drawn`, and update `ids`. Returns the last label, the shift, and if crowded."""
+    """Fill `coefficients` and `drawn`, and update `ids`. Returns the last label, shift and crowding."""
     shift = normalise(moments, constants.gains, coefficients)
     heights, wells = np.zeros(len(drawn), np.int64), np.zeros(len(drawn), np.int64)
     sweep(coefficients[TALLIES:], shift, constants.grid, constants.first_cell, heights)

@@ -79,5 +79,5 @@ def normalise(moments: Integers, gains: Integers, coefficients: NDArray[np.int16
     word, bit = divmod(shift, WORD_BITS)
     for k in range(len(gains)):
         halves = np.int32(weighed[word + 1, k] << WORD_BITS | weighed[word, k]) >> bit
-        coefficients[k] = min(halves + 1 >> 1, LARGEST)
+        coefficients[k] = min(int(halves) + 1 >> 1, LARGEST)
     return shift
