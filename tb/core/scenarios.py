@@ -112,7 +112,8 @@ def follows_births_and_deaths(twin):
 
 def recognises_its_own_dent(twin):
     twin.load(settings_for(twin.design, refresh=1, forgetting=1 << 28))
-    assert labels(twin.learn(clusters(twin.design, 6, seed=3)).results[:1])
+    codes = clusters(twin.design, 6, seed=3, places=(-0.3, 0.05, 0.3))
+    assert twin.learn(codes).results[0] >> f.DENSITY_BITS == 1
     twin.snapshot()
 
 
