@@ -1,30 +1,30 @@
 """Plain sums over one epoch, and the chain that drains them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-from amaranth import Array, Module, Mux, Signal, signed
+from amaranth import Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ..sw_model import formats as f
 from .pipeline import delayed, either, gated, held, pulses, register
-from .primitives import Ram
+from .primitives import Ram, delay_line
 
 #: Runs through every accumulator, a register each, so that no wire has to cross the chip. A pulse of `ask`
 #: goes to the first with a sum left to give, and is replaced by that sum, low word first.
 Chain = wiring.Signature({"ask": Out(1), "word": Out(f.WORD_BITS)})
 
-SHORTEST_RAM_DELAY = 6
 
 
 def sum_words(term_bits: int) -> int:
     return -(-(term_bits + ceil_log2(f.MAX_REFRESH)) // f.WORD_BITS)
 
 
-def _give(m: Module, i: Any, o: Any, ready: Any, lap: Any, laps: int, total: Any, words: int) -> None:
-    """From `ready` on, answer the next `laps` asks with `total`, stepping `lap` after each."""
+def _give(m: Module, i: Any, o: Any, ready: Any, lap: Any, laps: int, total: Any, words: int) -> Any:
+    """From `ready` on, answer the next `laps` asks with `total`. Returns the pulse that steps `lap`."""
     giving = register(1, "giving")
     turns = pulses(m, i.ask & giving, words - 1)
     wide = Signal(signed(words * f.WORD_BITS))
@@ -35,6 +35,7 @@ def _give(m: Module, i: Any, o: Any, ready: Any, lap: Any, laps: int, total: Any
         m.d.sync += [giving.eq(1), lap.eq(0)]
     with m.Elif(turns[-1]):
         m.d.sync += [giving.eq(lap != laps - 1), lap.eq(lap + 1)]
+    return turns[-1]
 
 
 def _sum_until(m: Module, addend: Any, flush: Any, shape: Any) -> Any:
@@ -43,17 +44,6 @@ def _sum_until(m: Module, addend: Any, flush: Any, shape: Any) -> Any:
     m.d.comb += total.eq(running + addend)
     m.d.sync += running.eq(Mux(flush, 0, total))
     return held(m, total, flush)
-
-
-def _delay_line(m: Module, value: Any, clocks: int) -> Any:
-    if clocks < SHORTEST_RAM_DELAY:
-        return delayed(m, value, clocks)
-    m.submodules.line = line = Ram(value.shape(), 1 << ceil_log2(clocks))
-    position = register(line.read_address.shape(), "position")
-    m.d.sync += position.eq(position + 1)
-    m.d.comb += line.write(position, value)
-    m.d.comb += line.read_address.eq(position - (clocks - Ram.delay))
-    return line.read_data
 
 
 class Accumulator(wiring.Component):
@@ -83,7 +73,7 @@ class Accumulator(wiring.Component):
             delayed(m, self.flush),
             delayed(m, self.lap),
         )
-        m.d.sync += total.eq(_delay_line(m, Mux(flush, 0, total), self._fold - 1) + self.term)
+        m.d.sync += total.eq(delay_line(m, Mux(flush, 0, total), self._fold - 1) + self.term)
         m.submodules.sums = sums = Ram(self._shape, self._laps)
         m.d.comb += [*sums.write(flushed_lap, total, flush), sums.read_address.eq(lap)]
         _give(m, self.i, self.o, flush & (flushed_lap == 0), lap, self._laps, sums.read_data, words)
@@ -103,11 +93,20 @@ class Tally(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        shape = range(f.MAX_REFRESH + 1)
-        totals = [_sum_until(m, gated(self.copies, bit), self.flush, shape) for bit in self.counts]
+        flushed, totals = delayed(m, self.flush), []
+        for counts in self.counts:
+            total, addend = register(range(f.MAX_REFRESH + 1), "total"), gated(self.copies, counts)
+            m.d.sync += total.eq(Mux(flushed, addend, total + addend))
+            totals.append(total)
         totals[f.WEIGHT] <<= f.WEIGHT_FRACTION_BITS
+
+        # The totals queue up for the chain, which takes less logic than choosing among them.
+        queue = [register(total.shape(), "queued") for total in totals]
         lap = register(range(f.TALLIES), "giving_lap")
-        _give(m, self.i, self.o, self.flush, lap, f.TALLIES, Array(totals)[lap], self._words)
+        with m.If(_give(m, self.i, self.o, flushed, lap, f.TALLIES, queue[0], self._words)):
+            m.d.sync += [place.eq(behind) for place, behind in pairwise(queue)]
+        with m.If(flushed):
+            m.d.sync += [place.eq(total) for place, total in zip(queue, totals, strict=True)]
         return m
 
 

@@ -6,7 +6,7 @@ from amaranth import Const, Module, Mux, signed
 from amaranth.utils import ceil_log2
 
 from ..sw_model.formats import LARGEST, WORD_BITS
-from .pipeline import delayed
+from .pipeline import aligned, delayed
 
 
 class _Part(NamedTuple):
@@ -16,14 +16,15 @@ class _Part(NamedTuple):
 
 
 def _signed_digits(constant: int) -> list[tuple[int, bool]]:
-    """The fewest powers of two, each added or subtracted, that make `constant`."""
+    """The fewest powers of two, each added or subtracted, that make `constant`; added, if as few."""
+    ones = [(shift, False) for shift in range(constant.bit_length()) if constant >> shift & 1]
     digits, shift = [], 0
     while constant:
         if constant & 1:
             digits.append((shift, constant & 3 == 3))
             constant += 1 if digits[-1][1] else -1
         constant, shift = constant >> 1, shift + 1
-    return digits
+    return min(ones, digits, key=len)
 
 
 def times_delay(factor: Any) -> int:
@@ -31,7 +32,7 @@ def times_delay(factor: Any) -> int:
     return ceil_log2(len(_signed_digits(factor.value)) if isinstance(factor, Const) else len(factor))
 
 
-def times(m: Module, value: Any, factor: Any, clocks: int) -> Any:
+def times(m: Module, value: Any, factor: Any, clocks: int, steady: bool = False) -> Any:
     """`value * factor`, `clocks` later, from a tree of adders. `factor` is a constant or a short unsigned."""
     spare = clocks - times_delay(factor)
     assert spare >= 0, f"multiplying by {factor} takes more than {clocks} clocks"
@@ -50,7 +51,8 @@ def times(m: Module, value: Any, factor: Any, clocks: int) -> Any:
             raised = high.value << high.shift - low.shift
             total = raised + low.value if low.negative == high.negative else raised - low.value
             sums.append(_Part(total, low.shift, high.negative))
-        parts = [part._replace(value=delayed(m, part.value)) for part in sums + parts[2 * len(sums) :]]
+        odd = [part._replace(value=aligned(m, part.value, steady=steady)) for part in parts[2 * len(sums) :]]
+        parts = [part._replace(value=delayed(m, part.value)) for part in sums] + odd
     return parts[0].value << parts[0].shift
 
 

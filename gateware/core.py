@@ -111,7 +111,7 @@ class Core(wiring.Component):
         paint, labelling_bank = engine.mapper.paint, bank ^ intake.eager
         cells = Cat(it.cell for it in conditioners)
         m.d.comb += [
-            *copy.write(*(delayed(m, value) for value in (paint.address, paint.result, paint.write))),
+            *copy.write(*(delayed(m, value, int(not build.compact)) for value in (paint.address, paint.result, paint.write))),
             copy.read_address.eq(Cat(cells, delayed(m, labelling_bank, Conditioner.cell_delay - 1))),
             results.item.eq(gated(copy.read_data, Cat(it.on_map for it in conditioners).all())),
             results.push.eq(pulses(m, results.reserve, rest)[-1]),
@@ -146,7 +146,7 @@ class Core(wiring.Component):
             self._initial | {f"probe_{axis}": 0 for axis in axes} | ({"wide": 0} if build.lanes > 1 else {})
         )
         last_label, probing = Signal(f.LABEL_BITS), Signal()
-        values = {
+        constants = {
             "magic": MAGIC,
             "version": VERSION,
             "series": SERIES.index(design.series),
@@ -155,6 +155,8 @@ class Core(wiring.Component):
             "lanes": build.lanes,
             "period": 1 if build.lanes > 1 else build.period,
             "min_refresh": min(self.min_refresh, f.MAX_REFRESH) - 1,
+        }
+        values = {
             "status": Cat(self.busy, mapper.crowded),
             "events": mapper.events,
             "shift": engine.moments.shift,
@@ -163,12 +165,12 @@ class Core(wiring.Component):
             "left": intake.left,
             "last_label": last_label,
         }
-        present = {name: entry for name, entry in CORE.items() if name in [*initial, *values, "command"]}
+        present = {name: entry for name, entry in CORE.items() if name in [*constants, *initial, *values, "command"]}
         # The wipe must also outlast whatever a reset left in the pipelines, which have none.
         words = max(
             MOMENT_STRIDE * design.moments, 4 * design.cells, 2 * engine.datapath.evaluation_delay, CODES
         )
-        m.submodules.registers = registers = RegisterFile(present, initial, words)
+        m.submodules.registers = registers = RegisterFile(present, constants, initial, words)
         settings, written = registers.settings, registers.written
         for name in registers.shown.signature.members:
             m.d.comb += getattr(registers.shown, name).eq(

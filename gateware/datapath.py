@@ -11,7 +11,7 @@ from ..sw_model.build import Build
 from ..sw_model.terms import evaluating_terms, learning_terms
 from .accumulator import Accumulator, Chain, Tally, link
 from .landscape import banks, evaluation
-from .pipeline import delayed, every
+from .pipeline import delayed, every, held
 from .plane_sums import PlaneSums
 from .primitives import Multiplier
 from .recurrence import TERM_DELAY, WORD, Recurrence, orders
@@ -39,7 +39,7 @@ class Datapath(wiring.Component):
                 "copies": self._copies_bits,
             }
         )
-        self._sweep = Recurrence(basis, evaluating_terms(basis), self.sweep_fold, self._tag.size)
+        self._sweep = Recurrence(basis, evaluating_terms(basis), self.sweep_fold, self._tag.size, build.compact)
         self._sum = SeriesSum(basis.terms, self.sweep_fold, banks(design), self._copies_bits)
         self.evaluation_delay = self._sweep.delay(basis.terms - 1) + self._sum.delay + 1
         if design.dims == 2:
@@ -92,11 +92,12 @@ class Datapath(wiring.Component):
         m.d.comb += port.turn.eq(delayed(m, self.tick & ~self.soon) if shared else every(m, self.sweep_fold))
         m.d.comb += [tag.last.eq(Mux(learning, self.flush, port.last)), tag.bank.eq(port.bank)]
         m.d.comb += [tag.evaluating.eq(port.valid), tag.copies.eq(self.copies)]
+        loads = port.valid | learning if self._build.compact else 1
         m.d.comb += [
             sweep.i.valid.eq(delayed(m, port.valid | learning)),
-            sweep.i.live.eq(delayed(m, port.valid | self.counts[f.WEIGHT]) if shared else 1),
-            sweep.i.point.eq(delayed(m, Mux(learning, self.points[0], port.point))),
-            sweep.i.tag.eq(delayed(m, tag.as_value())),
+            sweep.i.live.eq(held(m, port.valid | self.counts[f.WEIGHT], loads) if shared else 1),
+            sweep.i.point.eq(held(m, Mux(learning, self.points[0], port.point), loads)),
+            sweep.i.tag.eq(held(m, tag.as_value(), loads)),
         ]
         for tap, into in zip(sweep.taps, total.taps, strict=True):
             passing = self._tag(tap.tag)

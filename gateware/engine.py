@@ -11,7 +11,7 @@ from .datapath import Datapath
 from .landscape import Landscape
 from .mapper import Mapper
 from .moments import Moments
-from .pipeline import Steps, delayed
+from .pipeline import Steps, held
 
 
 class Engine(wiring.Component):
@@ -25,10 +25,10 @@ class Engine(wiring.Component):
     done: Out(1)
 
     def __init__(self, build: Build) -> None:
-        design = build.design
+        design, self._compact = build.design, build.compact
         self.datapath = datapath = Datapath(build)
-        self.moments = Moments(design, datapath.chain_delay)
-        self.landscape, self.mapper = Landscape(design), Mapper(design)
+        self.moments = Moments(design, datapath.chain_delay, build.compact)
+        self.landscape, self.mapper = Landscape(design), Mapper(design, build.compact)
         # One lane may take every second turn of a shared recurrence; many lanes take none during a sweep.
         pace = build.period if build.shared and build.lanes == 1 else datapath.sweep_fold
         sweep = self.landscape.points * pace + design.dims * (datapath.evaluation_delay + pace + 8)
@@ -44,12 +44,12 @@ class Engine(wiring.Component):
         wiring.connect(m, moments.ask, datapath.ask)
         wiring.connect(m, datapath.sums, moments.sums)
         wiring.connect(m, landscape.port, datapath.evaluation)
-        sweeping = Signal()
+        sweeping, depth = Signal(), Mux(moments.is_weight, moments.coefficient, landscape.port.sum)
         m.d.comb += [
             landscape.restart.eq(moments.is_weight),
             landscape.load.eq(moments.is_term),
             landscape.coefficient.eq(moments.coefficient),
-            mapper.depth.eq(delayed(m, Mux(moments.is_weight, moments.coefficient, landscape.port.sum))),
+            mapper.depth.eq(held(m, depth, moments.is_weight | landscape.is_depth if self._compact else 1)),
             mapper.shift.eq(moments.shift),
         ]
         m.d.sync += [

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from amaranth import Cat, ClockSignal, Const, Instance, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..sw_model.formats import WORD_BITS
 from ..sw_model.frames import COUNT_BITS, SLOT_BITS
 from .pipeline import delayed
-from .primitives import Ram, family
+from .primitives import Ram, family, ice40_spram
 
 TURNS = 4
 
@@ -64,18 +64,4 @@ def _ram(m: Module, address: Any, data: Any, write: Any) -> tuple[Any, int]:
 
 
 def _spram(m: Module, address: Any, data: Any, write: Any) -> tuple[Any, int]:
-    answer = Signal(WORD_BITS)
-    m.submodules.ram = Instance(
-        "SB_SPRAM256KA",
-        i_CLOCK=ClockSignal(),
-        i_ADDRESS=Cat(address, Const(0, 14 - len(address))),
-        i_DATAIN=data,
-        i_WREN=write,
-        i_MASKWREN=Const(0b1111, 4),
-        i_CHIPSELECT=1,
-        i_STANDBY=0,
-        i_SLEEP=0,
-        i_POWEROFF=1,  # Active low.
-        o_DATAOUT=answer,
-    )
-    return answer, 1
+    return ice40_spram(m, address, data, write), 1

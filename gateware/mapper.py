@@ -14,7 +14,7 @@ from .bus import Window
 from .logarithm import Logarithm
 from .moments import SHIFT_BITS
 from .naming import LABEL_DELAY, Naming
-from .pipeline import Steps, count, delayed, either, gated, held, pulses, register
+from .pipeline import Steps, aligned, count, delayed, either, gated, held, pulses, register
 from .primitives import Ram
 from .series_sum import SUM
 from .terrain import CELL_DELAY, WELL_BITS, RuleWords
@@ -34,11 +34,12 @@ class Mapper(wiring.Component):
 
     `bank` is the map that labels samples now. With `commit` the new map goes into the other, and its births
     and deaths into the log. Without, it goes into a scratch bank and nothing else changes.
+    If `compact`, each depth must hold for `STEADY_CLOCKS`.
     """
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
-        self._finder = (WellsAlongLine if design.dims == 1 else WellsOverPlane)(design)
+    def __init__(self, design: Design, compact: bool = False) -> None:
+        self._design, self._compact = design, compact
+        self._finder = WellsAlongLine(design, compact) if design.dims == 1 else WellsOverPlane(design)
         self._naming = Naming(design)
         grid = design.grid
         self._first, self._last = (grid.first, grid.last) if design.dims == 1 else (0, design.cells - 1)
@@ -74,10 +75,10 @@ class Mapper(wiring.Component):
         design = self._design
         m.submodules.finder = finder = self._finder
         m.submodules.naming = naming = self._naming
-        m.submodules.heights = heights = Ram(f.WORD_BITS, design.cells)
+        m.submodules.heights = heights = Ram(f.WORD_BITS, design.cells, single_port=True)
         m.submodules.wells = wells = Ram(WELL_BITS, design.cells)
-        m.submodules.maps = maps = Ram(f.WORD_BITS, (SCRATCH_MAP + 1) * design.cells)
-        weight, void = self._take_heights(m, heights)
+        m.submodules.maps = maps = Ram(f.WORD_BITS, (SCRATCH_MAP + 1) * design.cells, single_port=True)
+        offset, void = self._take_heights(m, heights)
 
         paint, swept = Signal(), pulses(m, self.last, Logarithm.delay + 4)[-1]
         cell, painting, painted = count(m, paint, self._first, self._last, finder.cell.shape())
@@ -132,7 +133,6 @@ class Mapper(wiring.Component):
             self.given_label.eq(naming.changed_label),
         ]
 
-        offset = delayed(m, design.gains.density_offset - weight)
         density = delayed(m, heights.read_data + offset >> f.DENSITY_DROPPED_BITS)
         saturated = Mux(density[-1], 0, Mux(density[f.DENSITY_BITS :].any(), -1, density))
         result = Cat(delayed(m, saturated, LABEL_DELAY - 1, f.DENSITY_BITS), naming.label)
@@ -158,22 +158,24 @@ class Mapper(wiring.Component):
         return m
 
     def _take_heights(self, m: Module, heights: Ram) -> tuple[Any, Any]:
-        """Store each cell's height, and find the deepest. Returns the weight's height, and the void's."""
-        m.submodules.logarithm = logarithm = Logarithm()
+        """Store each cell's height, and find the deepest. Returns the density at height 0, and the void's height."""
+        m.submodules.logarithm = logarithm = Logarithm(steady=self._compact)
         m.d.comb += [logarithm.depth.eq(self.depth), logarithm.shift.eq(self.shift)]
         is_weight, is_height = (
             pulses(m, flag, logarithm.delay)[-1] for flag in (self.is_weight, self.is_depth)
         )
         height, finder = logarithm.height, self._finder
         cell, deepest = register(finder.cell.shape(), "cell"), register(f.WORD_BITS, "deepest")
-        m.d.comb += [*heights.write(cell, height, is_height), finder.deepest.eq(deepest)]
-        with m.If(is_height):
+        earlier, storing = aligned(m, height, steady=self._compact), pulses(m, is_height, 1)[-1]
+        m.d.comb += [*heights.write(cell, earlier, storing), finder.deepest.eq(deepest)]
+        with m.If(storing):
             m.d.sync += cell.eq(cell + 1)
-        # The comparison has a clock to itself, so it must also beat the height just ahead, if that one won.
-        earlier, takes = delayed(m, height), register(1, "takes")
-        m.d.sync += takes.eq(is_height & Mux(takes, height > earlier, height > deepest))
-        eldest = held(m, delayed(m, cell), takes)
-        m.d.comb += finder.eldest.eq(eldest)
+        takes, deeper = register(1, "takes"), height > deepest
+        if not self._compact:
+            # The comparison has a clock to itself, so it must beat the height just ahead, if that one won.
+            deeper = Mux(takes, height > earlier, deeper)
+        m.d.sync += takes.eq(is_height & deeper)
+        m.d.comb += finder.eldest.eq(held(m, cell, takes))
         with m.If(takes):
             m.d.sync += deepest.eq(earlier)
         with m.If(is_weight):
@@ -181,7 +183,7 @@ class Mapper(wiring.Component):
         lowest = self._design.height_of(1) - f.VOID_BELOW_DENT
         relative = delayed(m, deepest > lowest + f.VOID_BELOW_DEEPEST)
         void = delayed(m, Mux(relative, deepest - f.VOID_BELOW_DEEPEST, lowest), shape=f.WORD_BITS)
-        return held(m, height, is_weight), void
+        return held(m, self._design.gains.density_offset - height, is_weight), void
 
     def _log_events(self, m: Module) -> None:
         m.submodules.log = log = Ram(f.WORD_BITS, f.EVENT_LOG_LENGTH)

@@ -14,7 +14,7 @@ from .accumulator import Chain, sum_words
 from .arithmetic import ROUND_DELAY, SHIFT_RIGHT_DELAY, round_to_word, shift_right
 from .bus import Window
 from .pipeline import count, delayed, either, gated, held, pulses, register
-from .primitives import Multiplier, Ram, multiply, table
+from .primitives import Multiplier, Ram, delay_line, multiply, table
 
 WORD = unsigned(f.WORD_BITS)
 SHIFT_BITS = 7
@@ -64,14 +64,16 @@ class Moments(wiring.Component):
     """Works through the moments a word a clock, so their 96 bits cost no wide logic.
 
     `start` drains the chain into them, after they have decayed if `decay`. Then the coefficients stream out,
-    one every second clock, the weight first. `done` comes within `clocks`.
+    one every second clock, the weight first. `done` comes within `clocks`. If `compact`, weighing takes a second
+    pass, through the multipliers that did the forgetting.
     """
 
-    def __init__(self, design: Design, chain_delay: int) -> None:
-        self._design = design
+    def __init__(self, design: Design, chain_delay: int, compact: bool = False) -> None:
+        self._design, self._compact = design, compact
         # Sums meet the moments one word in, above the guard.
         self._lead = chain_delay + 1 - (LOST - 2 + 1)
-        self.clocks = max(self._lead, 0) + (MOMENT_STRIDE + 2) * design.moments + WEIGHED + 16
+        one_pass = MOMENT_STRIDE * design.moments + WEIGHED
+        self.clocks = max(self._lead, 0) + (1 + compact) * one_pass + 2 * design.moments + 16 + compact
         super().__init__(
             {
                 "start": In(1),
@@ -91,8 +93,9 @@ class Moments(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         size = self._design.moments * MOMENT_STRIDE
-        m.submodules.weighed = weighed = Ram(WORD, size)
-        start = pulses(m, self.start, max(self._lead, 0))[-1]
+        m.submodules.weighed = weighed = Ram(WORD, size, single_port=True)
+        again, second_pass = Signal(), Signal()
+        start = pulses(m, self.start, max(self._lead, 0))[-1] | again
         address, reading, read_all = count(m, start, 0, size + WEIGHED - 1, range(size + WEIGHED + 1))
         beats = _Beats(m, start)
 
@@ -110,22 +113,44 @@ class Moments(wiring.Component):
         m.d.sync += turn.eq(Mux(asking, turn + 1, 0))
         m.d.comb += self.ask.ask.eq(delayed(m, asking & (turn == 0)))
 
-        updated = self._update(m, address, reading, beats, *place(UPDATED - 1))
-        moment = place(UPDATED - Ram.delay)[0][POSITION_BITS:]
-        gain = table(m, moment, self._design.gains.factors, f.FACTOR_BITS)
-        word = _scaled(m, updated, gain, beats, UPDATED)
-        weighed_address, weighing = place(WEIGHED)
+        def gain(at: int) -> Any:
+            """The gain of the word that is `at` clocks down the pipeline."""
+            behind = place(at - Ram.delay)[0] if at > Ram.delay else address
+            return table(m, behind[POSITION_BITS:], self._design.gains.factors, f.FACTOR_BITS)
+
+        factor, (behind, writing) = Signal(f.FACTOR_BITS), place(UPDATED - 1)
+        m.submodules.moments = moments = Ram(WORD, size)
+        m.d.comb += moments.read_address.eq(Mux(reading, address, self.window.address))
+        lost, updated = self._update(m, moments, factor, beats, behind, writing & ~second_pass)
+        forgetting = self._forgetting(m, moments, address[POSITION_BITS:])
+        if self._compact:
+            m.d.sync += [again.eq(read_all & ~second_pass), second_pass.eq(second_pass ^ read_all)]
+            m.d.comb += factor.eq(delayed(m, Mux(second_pass, gain(READ - 1), forgetting)))
+            word, at, weighed_all = lost, LOST, read_all & second_pass
+        else:
+            m.d.comb += factor.eq(delayed(m, forgetting))
+            word, at, weighed_all = _scaled(m, updated, gain(UPDATED), beats, UPDATED), WEIGHED, read_all
+        weighed_address, weighing = place(at)
         m.d.comb += weighed.write(weighed_address, word, weighing)
         self._measure(
-            m, start, word, weighed_address[:POSITION_BITS], weighing & ~beats.beyond(f.MOMENT_WORDS, WEIGHED)
+            m, start, word, weighed_address[:POSITION_BITS], weighing & ~beats.beyond(f.MOMENT_WORDS, at)
         )
-        self._normalise(m, weighed, pulses(m, read_all, 4)[-1])
+        self._normalise(m, weighed, pulses(m, weighed_all, 4)[-1])
         return m
 
-    def _update(self, m: Module, address: Any, reading: Any, beats: _Beats, behind: Any, writing: Any) -> Any:
+    def _forgetting(self, m: Module, moments: Ram, moment: Any) -> Any:
+        """The share that `moment` loses, `READ - 1` clocks later: half, once the weight has filled its words."""
+        top = f.WEIGHT * MOMENT_STRIDE + f.MOMENT_WORDS - 1
+        excess = self._design.full_bits + f.WEIGHT_FRACTION_BITS - (f.MOMENT_WORDS - 2) * f.WORD_BITS
+        full, too_heavy = Signal(), delayed(m, moments.write_data[excess:].any())
+        with m.If(delayed(m, moments.write_enable & (moments.write_address == top))):
+            m.d.sync += full.eq(too_heavy)
+        decays = delayed(m, self.decay & ((moment == f.WEIGHT) | (moment >= f.TALLIES)), READ - 1)
+        return gated(Mux(held(m, full, self.start), 1 << f.FACTOR_BITS - 1, self.forgetting), decays)
+
+    def _update(self, m: Module, moments: Ram, factor: Any, beats: _Beats, behind: Any, writing: Any) -> tuple[Any, Any]:
+        """Returns each word times `factor`, at `LOST`, and its new value, at `UPDATED`."""
         design, window = self._design, self.window
-        m.submodules.moments = moments = Ram(WORD, design.moments * MOMENT_STRIDE)
-        m.d.comb += moments.read_address.eq(Mux(reading, address, window.address))
         m.d.comb += window.answer.eq(moments.read_data)
 
         def extended(word: Any, words: int, at: int) -> Any:
@@ -133,18 +158,13 @@ class Moments(wiring.Component):
             m.d.sync += result.eq(Mux(beats.beyond(words, at), result[-1].replicate(f.WORD_BITS), word))
             return result
 
-        full = Signal()
-        halving = held(m, full, self.start)
-        moment = address[POSITION_BITS:]
-        decays = delayed(m, self.decay & ((moment == f.WEIGHT) | (moment >= f.TALLIES)), READ - 1)
-        factor = delayed(m, gated(Mux(halving, 1 << f.FACTOR_BITS - 1, self.forgetting), decays))
         old = extended(moments.read_data, f.MOMENT_WORDS, READ - 1)
         lost = _scaled(m, old, factor, beats, READ)
 
         addend = extended(self.sums.word, 1 + sum_words(design.basis.term_bits), LOST - 2)
         with m.If(beats(0, LOST - 2)):
             m.d.sync += addend.eq(0)
-        grown = _add_serially(m, delayed(m, old, SCALE_DELAY - 1), addend, beats(-1, LOST - 1))
+        grown = _add_serially(m, delay_line(m, old, SCALE_DELAY - 1), addend, beats(-1, LOST - 1))
         new = _add_serially(m, grown, ~lost, beats(-1, LOST), carry_in=1)
 
         updated = extended(new, f.MOMENT_WORDS, UPDATED - 1)
@@ -153,12 +173,7 @@ class Moments(wiring.Component):
         written = delayed(m, Mux(window.write, window.address, behind), shape=moments.write_address.shape())
         enable = delayed(m, writing | window.write)
         m.d.comb += moments.write(written, updated, enable)
-        top = f.WEIGHT * MOMENT_STRIDE + f.MOMENT_WORDS - 1
-        excess = design.full_bits + f.WEIGHT_FRACTION_BITS - (f.MOMENT_WORDS - 2) * f.WORD_BITS
-        too_heavy = delayed(m, updated[excess:].any())
-        with m.If(delayed(m, enable & (written == top))):
-            m.d.sync += full.eq(too_heavy)
-        return updated
+        return lost, updated
 
     def _measure(self, m: Module, start: Any, word: Any, position: Any, valid: Any) -> None:
         """Find the shift. A number ends where a bit last differs from the one below, whatever its sign."""

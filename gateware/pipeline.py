@@ -26,6 +26,11 @@ def delayed(m: Module, value: Any, clocks: int = 1, shape: Any = None) -> Any:
     return value
 
 
+def aligned(m: Module, value: Any, clocks: int = 1, *, steady: bool) -> Any:
+    """`value`, to be used `clocks` clocks later. One that is `steady` is still there, and needs no registers."""
+    return value if steady else delayed(m, value, clocks)
+
+
 def held(m: Module, value: Any, when: Any, shape: Any = None) -> Any:
     """`value` as it was on the latest clock with `when` high."""
     kept = Signal(value.shape() if shape is None else shape, reset_less=True, name="held")

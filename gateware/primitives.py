@@ -1,19 +1,20 @@
 """The multiplier and the RAM: the only places where a vendor's primitive appears.
 
 Yosys leaves the registers of an inferred ECP5 multiplier or block RAM in the fabric, which costs a third of
-the clock rate. So on that family they are instantiated, and everywhere else inferred.
+the clock rate. On the iCE40 it patches a mixed-sign multiplier with logic, and every flip-flop takes a logic
+cell. So each family has its own mapping, and everywhere else they are inferred.
 """
 
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from amaranth import ClockSignal, Const, Instance, Module, Shape, Signal, signed
+from amaranth import Cat, ClockSignal, Const, Instance, Module, Mux, Shape, Signal, signed
 from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from .pipeline import delayed
+from .pipeline import delayed, register
 
 
 def family(platform: Any) -> str | None:
@@ -36,9 +37,33 @@ class Multiplier(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        if family(platform) != "ecp5":
+        if family(platform) == "ecp5":
+            self._on_ecp5(m)
+        elif family(platform) == "iCE40":
+            self._on_ice40(m)
+        else:
             m.d.comb += self.product.eq(delayed(m, delayed(m, self.a) * delayed(m, self.b)))
-            return m
+        return m
+
+    def _on_ice40(self, m: Module) -> None:
+        assert max(len(self.a), len(self.b)) <= 16, "the iCE40 multiplies 16 bits by 16"
+        a, b, product = Signal(16), Signal(16), Signal(32)
+        m.d.comb += [a.eq(self.a), b.eq(self.b), self.product.eq(product)]
+        m.submodules.dsp = Instance(
+            "SB_MAC16",
+            p_A_SIGNED=Const(self.a.shape().signed, 1),
+            p_B_SIGNED=Const(self.b.shape().signed, 1),
+            **{f"p_{name}": Const(1) for name in ("A_REG", "B_REG", "PIPELINE_16x16_MULT_REG2")},
+            **{f"p_{half}OUTPUT_SELECT": Const(0b11) for half in ("TOP", "BOT")},  # The product itself.
+            **{f"i_{pin}": 0 for pin in ("AHOLD", "BHOLD", "IRSTTOP", "IRSTBOT")},
+            i_CLK=ClockSignal(),
+            i_CE=1,
+            i_A=a,
+            i_B=b,
+            o_O=product,
+        )
+
+    def _on_ecp5(self, m: Module) -> None:
         a, b, product = Signal(signed(18)), Signal(signed(18)), Signal(signed(36))
         m.d.comb += [a.eq(self.a), b.eq(self.b), self.product.eq(product)]
         m.submodules.dsp = Instance(
@@ -57,7 +82,6 @@ class Multiplier(wiring.Component):
             **_pins("i", "B", b),
             **_pins("o", "P", product),
         )
-        return m
 
 
 def multiply(m: Module, a: Any, b: Any) -> Any:
@@ -71,15 +95,18 @@ def multiply(m: Module, a: Any, b: Any) -> Any:
 class Ram(wiring.Component):
     """One write port and one read port; `read_data` follows `read_address` by two clocks, or one if `hasty`.
 
-    A read of the word that is being written on the same clock is undefined.
+    A read is undefined if its word is written before the data comes, and with `single_port` if any word is.
+    `init` gives the first words; if it gives them all, they cannot be written.
     """
 
     delay = 2
     _ECP5_DISTRIBUTED_DEPTH = 32
     _ECP5_ADDRESS_BITS = 14
 
-    def __init__(self, shape: Any, depth: int, init: Sequence[int] = (), hasty: bool = False) -> None:
-        self._hasty = hasty
+    def __init__(
+        self, shape: Any, depth: int, init: Sequence[int] = (), hasty: bool = False, single_port: bool = False
+    ) -> None:
+        self._hasty, self._single_port = hasty, single_port
         self._width, self._depth, self._init = Shape.cast(shape).width, depth, [int(word) for word in init]
         address = max(1, ceil_log2(depth))
         super().__init__(
@@ -101,22 +128,36 @@ class Ram(wiring.Component):
         written, read = Signal(self._width), Signal(self._width)
         m.d.comb += [written.eq(self.write_data), self.read_data.eq(read)]
         if family(platform) == "ecp5" and self._depth > self._ECP5_DISTRIBUTED_DEPTH:
-            self._instantiate(m, written, read)
-            return m
-        attrs = {"no_rw_check": 1} if platform is not None else {}
-        m.submodules.ram = ram = memory.Memory(
-            shape=self._width, depth=self._depth, init=self._init, attrs=attrs
-        )
-        reader = ram.read_port()
-        m.d.comb += reader.addr.eq(self.read_address)
-        m.d.comb += read.eq(delayed(m, reader.data, int(not self._hasty)))
-        if not self._init:
+            self._on_ecp5(m, written, read)
+        elif family(platform) == "iCE40":
+            self._on_ice40(m, written, read)
+        else:
+            reader = self._infer(m, written, self._depth, {"no_rw_check": 1} if platform else {}).read_port()
+            m.d.comb += reader.addr.eq(self.read_address)
+            m.d.comb += read.eq(delayed(m, reader.data, int(not self._hasty)))
+        return m
+
+    def _infer(self, m: Module, written: Any, depth: int, attrs: dict[str, Any]) -> Any:
+        m.submodules.ram = ram = memory.Memory(shape=self._width, depth=depth, init=self._init, attrs=attrs)
+        if len(self._init) < self._depth:
             writer = ram.write_port()
             m.d.comb += [writer.addr.eq(self.write_address), writer.data.eq(written)]
             m.d.comb += writer.en.eq(self.write_enable)
-        return m
+        return ram
 
-    def _instantiate(self, m: Module, written: Any, read: Any) -> None:
+    def _on_ice40(self, m: Module, written: Any, read: Any) -> None:
+        # Its blocks have no output register, and an address is narrower than a word.
+        address = delayed(m, self.read_address, int(not self._hasty))
+        if self._single_port:
+            address = Mux(self.write_enable, self.write_address, address)
+            m.d.comb += read.eq(ice40_spram(m, address, written, self.write_enable))
+            return
+        # A whole power of two needs no multiplexer. Yosys heeds `no_rw_check` only if it clocks the port itself.
+        ram = self._infer(m, written, 1 << len(address), {"no_rw_check": 1, "ram_style": "block"})
+        reader = ram.read_port(domain="comb")
+        m.d.comb += [reader.addr.eq(address), read.eq(delayed(m, reader.data))]
+
+    def _on_ecp5(self, m: Module, written: Any, read: Any) -> None:
         # Blocks sit side by side, each holding a few bits of every word, so no multiplexer follows them.
         unused = min(4, self._ECP5_ADDRESS_BITS - len(self.read_address))
         width = (1, 2, 4, 9, 18)[unused]
@@ -154,6 +195,54 @@ class Ram(wiring.Component):
                 **_pins("i", "DIA", data_in),
                 **_pins("o", "DOB", data_out),
             )
+
+
+def ice40_spram(m: Module, address: Any, data: Any, write: Any) -> Any:
+    """One of the UltraPlus's single-port RAMs. Returns the word at `address`, a clock later."""
+    answer = Signal(16)
+    m.submodules.ram = Instance(
+        "SB_SPRAM256KA",
+        i_CLOCK=ClockSignal(),
+        i_ADDRESS=Cat(address, Const(0, 14 - len(address))),
+        i_DATAIN=data,
+        i_WREN=write,
+        i_MASKWREN=Const(0b1111, 4),
+        i_CHIPSELECT=1,
+        i_STANDBY=0,
+        i_SLEEP=0,
+        i_POWEROFF=1,  # Active low.
+        o_DATAOUT=answer,
+    )
+    return answer
+
+
+class DelayLine(wiring.Component):
+    """`o` is `i` as it was `clocks` clocks ago: through a RAM, if that is cheaper than flip-flops."""
+
+    def __init__(self, shape: Any, clocks: int) -> None:
+        self._clocks = clocks
+        super().__init__({"i": In(shape), "o": Out(shape)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        shortest_in_ram = Ram.delay + 1 if family(platform) == "iCE40" else 6
+        if self._clocks < shortest_in_ram:
+            m.d.comb += self.o.eq(delayed(m, self.i, self._clocks))
+            return m
+        m.submodules.line = line = Ram(self.i.shape(), 1 << ceil_log2(self._clocks))
+        position = register(line.read_address.shape(), "position")
+        m.d.sync += position.eq(position + 1)
+        m.d.comb += [*line.write(position, self.i), self.o.eq(line.read_data)]
+        m.d.comb += line.read_address.eq(position - (self._clocks - Ram.delay))
+        return m
+
+
+def delay_line(m: Module, value: Any, clocks: int) -> Any:
+    """Like `delayed`, for a value wide enough to be worth a RAM."""
+    line = DelayLine(value.shape(), clocks)
+    m.submodules += line
+    m.d.comb += line.i.eq(value)
+    return line.o
 
 
 def table(m: Module, index: Any, entries: Sequence[int], shape: Any) -> Any:

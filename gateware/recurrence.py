@@ -12,8 +12,8 @@ from ..sw_model.formats import CARRY_GUARD_BITS, WORD_BITS
 from ..sw_model.series import Basis
 from ..sw_model.terms import Terms
 from .arithmetic import SHIFT_RIGHT_DELAY, shift_right, times, times_delay
-from .pipeline import delayed, lookup, register
-from .primitives import Multiplier, multiply
+from .pipeline import aligned, delayed, lookup, register
+from .primitives import Multiplier, delay_line, multiply
 from .seed import Seed
 
 WORD = signed(WORD_BITS)
@@ -43,10 +43,11 @@ class Stage(wiring.Component):
     With `value·2^-exponent` as `Q[k]` and `carry` as `β[k]·Q[k-1]`, a lap takes one multiplier, and shifts
     both by as much as keeps the larger at full precision. Points arrive a multiple of `fold` clocks apart.
     That shares no factor with the length of a lap, so up to five of them interleave and never collide.
+    A `compact` stage spends a second multiplier on β, in place of adders.
     """
 
-    def __init__(self, basis: Basis, terms: Terms, own: range, fold: int, tag: Any) -> None:
-        self._basis, self._terms, self._orders = basis, terms, own
+    def __init__(self, basis: Basis, terms: Terms, own: range, fold: int, tag: Any, compact: bool) -> None:
+        self._basis, self._terms, self._orders, self._compact = basis, terms, own, compact
         state = wiring.Signature(
             {
                 **points(tag).members,
@@ -62,15 +63,17 @@ class Stage(wiring.Component):
         basis, terms, laps = self._basis, self._terms, len(self._orders)
         now = {name: register(member.shape, name) for name, member in self.o.signature.members.items()}
         lap = register(range(laps), "lap")
-        late = {name: delayed(m, now[name], STAGE_CLOCKS - 1) for name in ("valid", "live", "tag", "point")}
+        late = {name: Signal.like(now[name]) for name in ("valid", "live", "tag", "point")}
+        late_lap, riders = Signal.like(lap), Cat(*(now[name] for name in late), (lap + 1)[: len(lap)])
+        m.d.comb += Cat(*late.values(), late_lap).eq(delay_line(m, riders, STAGE_CLOCKS - 1))
         again = delayed(m, now["valid"] & (lap != laps - 1), STAGE_CLOCKS - 1) if laps > 1 else Const(0)
-        next_lap = Mux(again, delayed(m, lap + 1, STAGE_CLOCKS - 1, lap.shape()), 0)
+        next_lap = Mux(again, late_lap, 0)
         m.d.sync += lap.eq(next_lap)
 
         betas = [basis.betas[order + 1] % (1 << basis.beta_bits) for order in self._orders]
         beta = lookup(m, next_lap, betas, range(max(betas) + 1))
         beta = beta if isinstance(beta, Const) else delayed(m, beta)
-        if times_delay(beta) <= Multiplier.delay + 1:
+        if times_delay(beta) <= Multiplier.delay + 1 and not self._compact:
             scaled = times(m, now["value"], beta, Multiplier.delay + 1)
         else:
             scaled = delayed(m, multiply(m, now["value"], beta))
@@ -122,11 +125,12 @@ class Recurrence(wiring.Component):
     """Takes a point every `fold` clocks, or any multiple of that, and cannot stall.
 
     Term k shows at the tap of stage `k // fold`, on lap `k % fold`, `delay(k)` clocks after its point.
+    If `compact`, all of `i` but `valid` must hold for `STEADY_CLOCKS`.
     """
 
-    def __init__(self, basis: Basis, terms: Terms, fold: int, tag: Any) -> None:
-        self._seed = Seed(basis, terms)
-        self._stages = [Stage(basis, terms, own, fold, tag) for own in orders(basis.terms, fold)]
+    def __init__(self, basis: Basis, terms: Terms, fold: int, tag: Any, compact: bool = False) -> None:
+        self._seed, self._compact = Seed(basis, terms, compact), compact
+        self._stages = [Stage(basis, terms, own, fold, tag, compact) for own in orders(basis.terms, fold)]
         taps = Out(tap(fold, terms.bits, tag)).array(len(self._stages))
         super().__init__({"i": In(points(tag)), "taps": taps})
 
@@ -143,7 +147,8 @@ class Recurrence(wiring.Component):
             first.exponent.eq(seed.exponent),
         ]
         for name in self.i.signature.members:
-            m.d.comb += getattr(first, name).eq(delayed(m, getattr(self.i, name), seed.delay))
+            steady = self._compact and name != "valid"
+            m.d.comb += getattr(first, name).eq(aligned(m, getattr(self.i, name), seed.delay, steady=steady))
         for number, stage in enumerate(self._stages):
             m.submodules[f"stage_{number}"] = stage
             wiring.connect(m, stage.tap, wiring.flipped(self.taps[number]))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -10,6 +10,7 @@ from ..sw_model.formats import ADDRESS_BITS, WORD_BITS
 from ..sw_model.registers import REGIONS, Command, Register
 from .bus import WINDOW_DELAY, Bus, Window
 from .pipeline import Steps, count, delayed, either, gated
+from .primitives import Ram
 
 READ_DELAY = 3
 REGISTER_ADDRESS_BITS = 6
@@ -18,12 +19,12 @@ SETTLE_DELAY = 8
 
 
 def read_registers(m: Module, address: Any, registers: dict[str, Register], values: dict[str, Any]) -> Any:
-    """The value of the register at `address`, or zero, `READ_DELAY` clocks later."""
+    """The value of the register at `address`, or zero, once that has held for `READ_DELAY` clocks."""
     chosen = [gated(value, delayed(m, address == registers[name].address)) for name, value in values.items()]
     groups = [
         delayed(m, either(chosen[first : first + 6]), shape=WORD_BITS) for first in range(0, len(chosen), 6)
     ]
-    return delayed(m, either(groups))
+    return delayed(m, either(groups), int(len(groups) > 1))
 
 
 class RegisterFile(wiring.Component):
@@ -34,9 +35,15 @@ class RegisterFile(wiring.Component):
     to `wipe_words` words of every RAM at once.
     """
 
-    def __init__(self, registers: dict[str, Register], initial: dict[str, int], wipe_words: int) -> None:
+    def __init__(
+        self, registers: dict[str, Register], constants: dict[str, int], initial: dict[str, int], wipe_words: int
+    ) -> None:
         self._registers, self._initial, self._wipe_words = registers, initial, wipe_words
-        readable = {name: In(entry.bits) for name, entry in registers.items() if entry.access != "write"}
+        readable = {name: entry for name, entry in registers.items() if entry.access != "write"}
+        self._copied = constants | {
+            name: initial[name] for name, entry in readable.items() if name in initial and entry.bits == WORD_BITS
+        }
+        shown = {name: In(entry.bits) for name, entry in readable.items() if name not in self._copied}
         super().__init__(
             {
                 "bus": In(Bus),
@@ -45,7 +52,7 @@ class RegisterFile(wiring.Component):
                 "wiping": Out(1, init=1),
                 "wiped": Out(1),
                 "command": Out(max(Command).bit_length()),  # a pulse
-                "shown": Out(wiring.Signature(readable)),
+                "shown": Out(wiring.Signature(shown)),
                 "settings": Out(
                     wiring.Signature(
                         {name: Out(registers[name].bits, init=value) for name, value in initial.items()}
@@ -75,7 +82,8 @@ class RegisterFile(wiring.Component):
         m.d.sync += self.command.eq(gated(self.data, self.written.command))
 
         shown = {name: getattr(self.shown, name) for name in self.shown.signature.members}
-        answers = [gated(read_registers(m, low, registers, shown), is_register)]
+        copied = self._read_copy(m, low, writing & is_register)
+        answers = [gated(read_registers(m, low, registers, shown) | copied, is_register)]
         for name, region in REGIONS.items():
             window = getattr(self.windows, name)
             inside = delayed(m, (address >= region.address) & (address < region.address + region.size))
@@ -105,6 +113,22 @@ class RegisterFile(wiring.Component):
                 steps.go("idle")
         m.d.comb += bus.done.eq(steps["done"])
         return m
+
+    def _read_copy(self, m: Module, address: Any, writing: Any) -> Any:
+        """Constants and settings are read from a RAM, which is smaller than a multiplexer.
+
+        Its lower half has their values after a reset, and its upper half whatever has been written since.
+        """
+        defaults, changed = [0] * (1 << len(address)), Signal(1 << len(address))
+        for name, value in self._copied.items():
+            place = self._registers[name].address
+            defaults[place] = value
+            if name in self._initial:
+                m.d.sync += changed[place].eq(changed[place] | getattr(self.written, name))
+        m.submodules.copy = copy = Ram(WORD_BITS, 2 * len(defaults), init=defaults)
+        m.d.comb += copy.write(Cat(address, 1), self.data, writing)
+        m.d.comb += copy.read_address.eq(Cat(address, delayed(m, changed.bit_select(address, 1))))
+        return copy.read_data
 
     def _wipe(self, m: Module) -> Any:
         """Returns the address to wipe. `wiping` lasts until the core has answered `wiped` and is idle again."""

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ..sw_model.build import STAGE_CLOCKS
 from ..sw_model.formats import PRODUCT_DROPPED_BITS, SUM_BITS, WORD_BITS
 from .pipeline import delayed, held, register
-from .primitives import Multiplier, Ram, multiply
+from .primitives import Multiplier, Ram, delay_line, multiply
 from .recurrence import TERM_DELAY, WORD, orders
 
 SUM = signed(SUM_BITS)
@@ -82,7 +82,7 @@ class SeriesSum(wiring.Component):
             total, around = register(SUM, "total"), register(SUM, "around")
             first_lap = delayed(m, tap.lap == 0, TERM_DELAY + Multiplier.delay - 1) if len(lap) else 1
             m.d.sync += total.eq(around + (product >> PRODUCT_DROPPED_BITS))
-            later = delayed(m, total, STAGE_CLOCKS - 2)
+            later = delay_line(m, total, STAGE_CLOCKS - 2)
             m.d.sync += around.eq(Mux(first_lap, onward, later))
             onward = later
 

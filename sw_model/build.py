@@ -6,6 +6,7 @@ from .design import Design
 from .errors import MemfoamError
 
 STAGE_CLOCKS = 5  #: One term's way round a stage of the recurrence.
+STEADY_CLOCKS = 16  #: Outlasts the pipeline of the seed, the logarithm and the line's well finder.
 MAX_LANES = 16
 LANE_BITS = 10  #: Lanes count the top bits of each sample.
 
@@ -46,6 +47,11 @@ class Build:
     @property
     def shared(self) -> bool:
         return self.sweep_fold is None
+
+    @property
+    def compact(self) -> bool:
+        """Whether points are so far apart that blocks can hold their inputs still, and trade clocks for area."""
+        return self.shared and self.lanes == 1 and self.fold >= STEADY_CLOCKS
 
     @property
     def period(self) -> int:
