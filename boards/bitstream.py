@@ -28,11 +28,20 @@ class Family:
     luts: str  #: These three are nextpnr's names for the resources.
     multipliers: str
     block_rams: str
+    preparation: str = ""  #: Yosys commands to run before synthesis.
 
 
 FAMILIES = {
     "ecp5": Family("-nowidelut", "", ".bit", "TRELLIS_COMB", "MULT18X18D", "DP16KD"),
-    "iCE40": Family("-dsp -device u", "", ".bin", "ICESTORM_LC", "ICESTORM_DSP", "ICESTORM_RAM"),
+    "iCE40": Family(
+        "-device u",
+        "",
+        ".bin",
+        "ICESTORM_LC",
+        "ICESTORM_DSP",
+        "ICESTORM_RAM",
+        preparation="setattr -unset init a:uninitialised",
+    ),
 }
 
 
@@ -109,7 +118,10 @@ class Project:
         top = Top(self._board, self._build, self._clock_mhz)
         self._core = top.instrument.core
         plan = self._platform.prepare(
-            top, synth_opts=self._family.synthesis, nextpnr_opts=self._family.placement
+            top,
+            script_after_read=self._family.preparation,
+            synth_opts=self._family.synthesis,
+            nextpnr_opts=self._family.placement,
         )
         plan.extract(self._folder)
         self.bitstream.unlink(missing_ok=True)

@@ -155,7 +155,10 @@ class Ram(wiring.Component):
         # A whole power of two needs no multiplexer. Yosys heeds `no_rw_check` only if it clocks the port itself.
         ram = self._infer(m, written, 1 << len(address), {"no_rw_check": 1, "ram_style": "block"})
         reader = ram.read_port(domain="comb")
-        m.d.comb += [reader.addr.eq(address), read.eq(delayed(m, reader.data))]
+        # The synthesis script takes away its initial value, which a block RAM could only have through logic.
+        word = Signal(self._width, reset_less=True, attrs={"uninitialised": 1})
+        m.d.sync += word.eq(reader.data)
+        m.d.comb += [reader.addr.eq(address), read.eq(word)]
 
     def _on_ecp5(self, m: Module, written: Any, read: Any) -> None:
         # Blocks sit side by side, each holding a few bits of every word, so no multiplexer follows them.
