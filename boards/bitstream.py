@@ -28,19 +28,35 @@ class Family:
     luts: str  #: These three are nextpnr's names for the resources.
     multipliers: str
     block_rams: str
-    preparation: str = ""  #: Yosys commands to run before synthesis.
+    before: Sequence[str] = ()  #: Yosys commands to run around the family's own.
+    after: Sequence[str] = ()
 
+
+#: The iCE40 is short of cells rather than of time, so ABC maps for area, and then again from its own result.
+_REMAP = "&st;&dch;&if,-K,4,-a;&mfs;&st;&synch2;&if,-K,4,-a;&mfs"
+_MAP_FOR_AREA = f"+strash;dc2;dc2;&get,-n;{_REMAP};{_REMAP};&put;mfs2,-a;lutpack,-S,1"
 
 FAMILIES = {
     "ecp5": Family("-nowidelut", "", ".bit", "TRELLIS_COMB", "MULT18X18D", "DP16KD"),
     "iCE40": Family(
-        "-device u",
+        "-run :map_luts",
         "",
         ".bin",
         "ICESTORM_LC",
         "ICESTORM_DSP",
         "ICESTORM_RAM",
-        preparation="setattr -unset init a:uninitialised",
+        before=[
+            "setattr -unset init a:uninitialised",
+            "proc; flatten; opt -nodffe -nosdff; wreduce",
+            # On the carry chain a comparison takes two cells a bit; in logic, one.
+            "techmap t:$lt t:$le t:$gt t:$ge",
+        ],
+        after=[
+            "ice40_wrapcarry -unwrap",
+            f"abc -lut 4 -script {_MAP_FOR_AREA}",
+            "clean; opt_lut -tech ice40",
+            "synth_ice40 -top top -run map_cells:",
+        ],
     ),
 }
 
@@ -119,7 +135,8 @@ class Project:
         self._core = top.instrument.core
         plan = self._platform.prepare(
             top,
-            script_after_read=self._family.preparation,
+            script_after_read="\n".join(self._family.before),
+            script_after_synth="\n".join(self._family.after),
             synth_opts=self._family.synthesis,
             nextpnr_opts=self._family.placement,
         )

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ..sw_model import formats as f
 from ..sw_model.design import ZOOM_DROPPED_BITS, ZOOM_FRACTION_BITS, Design
 from .pipeline import delayed
-from .primitives import Multiplier, multiply
+from .primitives import Multiplier, delay_line, multiply
 from .recurrence import WORD
 
 AxisWords = wiring.Signature(
@@ -56,7 +56,7 @@ class Conditioner(wiring.Component):
         wanted = delayed(m, delayed(m, sample >= axis.low) & delayed(m, sample <= axis.high) & ~unusable)
         accepted = delayed(m, point >= -reach) & delayed(m, point <= reach) & delayed(m, wanted & fits)
         m.d.comb += [
-            self.point.eq(delayed(m, point, 2, WORD)),
+            self.point.eq(delay_line(m, point[: f.WORD_BITS], 2)),
             self.unusable.eq(delayed(m, unusable, self.delay - 2)),
             self.accepted.eq(delayed(m, accepted)),
             self.on_map.eq(delayed(m, accepted & delayed(m, on_map))),

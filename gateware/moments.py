@@ -44,9 +44,10 @@ class _Beats:
 
 def _scaled(m: Module, word: Any, factor: Any, beats: _Beats, at: int) -> Any:
     """A stream of sign-extended moments, times `factor` over 2^32 and rounded down, `SCALE_DELAY` later."""
-    low, high = (multiply(m, word, factor.word_select(half, f.WORD_BITS)) for half in range(2))
+    low = multiply(m, word, factor[: f.WORD_BITS])
+    high = multiply(m, delayed(m, Mux(beats(-1, at), 0, word)), factor[f.WORD_BITS :])
     at += Multiplier.delay
-    column = delayed(m, low + delayed(m, Mux(beats(-1, at), 0, high)))
+    column = delayed(m, low + high)
     total, carry = Signal(len(column) + 1), register(len(column) + 1 - f.WORD_BITS, "carry")
     m.d.comb += total.eq(column + carry)
     m.d.sync += carry.eq(Mux(beats(-1, at + 1), 0, total[f.WORD_BITS :]))

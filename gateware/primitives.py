@@ -27,11 +27,13 @@ def _pins(direction: str, prefix: str, value: Any) -> dict[str, Any]:
 
 
 class Multiplier(wiring.Component):
-    """`product = a * b`, two clocks later, on one hard multiplier."""
+    """`product = a * b`, two clocks later, or three if `late`, on one hard multiplier."""
 
     delay = 2
+    _ICE40_INNER_REGISTERS = ("TOP_8x8_MULT_REG", "BOT_8x8_MULT_REG", "PIPELINE_16x16_MULT_REG1")
 
-    def __init__(self, a: Shape, b: Shape) -> None:
+    def __init__(self, a: Shape, b: Shape, late: bool = False) -> None:
+        self._late = late
         product = Shape(a.width + b.width, a.signed or b.signed)
         super().__init__({"a": In(a), "b": In(b), "product": Out(product)})
 
@@ -42,7 +44,7 @@ class Multiplier(wiring.Component):
         elif family(platform) == "iCE40":
             self._on_ice40(m)
         else:
-            m.d.comb += self.product.eq(delayed(m, delayed(m, self.a) * delayed(m, self.b)))
+            m.d.comb += self.product.eq(delayed(m, delayed(m, self.a) * delayed(m, self.b), 1 + self._late))
         return m
 
     def _on_ice40(self, m: Module) -> None:
@@ -54,6 +56,7 @@ class Multiplier(wiring.Component):
             p_A_SIGNED=Const(self.a.shape().signed, 1),
             p_B_SIGNED=Const(self.b.shape().signed, 1),
             **{f"p_{name}": Const(1) for name in ("A_REG", "B_REG", "PIPELINE_16x16_MULT_REG2")},
+            **{f"p_{name}": Const(self._late, 1) for name in self._ICE40_INNER_REGISTERS},
             **{f"p_{half}OUTPUT_SELECT": Const(0b11) for half in ("TOP", "BOT")},  # The product itself.
             **{f"i_{pin}": 0 for pin in ("AHOLD", "BHOLD", "IRSTTOP", "IRSTBOT")},
             i_CLK=ClockSignal(),
@@ -65,7 +68,7 @@ class Multiplier(wiring.Component):
 
     def _on_ecp5(self, m: Module) -> None:
         a, b, product = Signal(signed(18)), Signal(signed(18)), Signal(signed(36))
-        m.d.comb += [a.eq(self.a), b.eq(self.b), self.product.eq(product)]
+        m.d.comb += [a.eq(self.a), b.eq(self.b), self.product.eq(delayed(m, product, int(self._late)))]
         m.submodules.dsp = Instance(
             "MULT18X18D",
             p_REG_INPUTA_CLK="CLK0",
@@ -84,9 +87,9 @@ class Multiplier(wiring.Component):
         )
 
 
-def multiply(m: Module, a: Any, b: Any) -> Any:
-    """`a * b`, `Multiplier.delay` clocks later."""
-    multiplier = Multiplier(a.shape(), b.shape())
+def multiply(m: Module, a: Any, b: Any, late: bool = False) -> Any:
+    """`a * b`, `Multiplier.delay` clocks later, or one more if `late`."""
+    multiplier = Multiplier(a.shape(), b.shape(), late)
     m.submodules += multiplier
     m.d.comb += [multiplier.a.eq(a), multiplier.b.eq(b)]
     return multiplier.product
@@ -228,15 +231,15 @@ class DelayLine(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        shortest_in_ram = Ram.delay + 1 if family(platform) == "iCE40" else 6
-        if self._clocks < shortest_in_ram:
+        on_ice40 = family(platform) == "iCE40"
+        if self._clocks < (2 if on_ice40 else 6):
             m.d.comb += self.o.eq(delayed(m, self.i, self._clocks))
             return m
-        m.submodules.line = line = Ram(self.i.shape(), 1 << ceil_log2(self._clocks))
+        m.submodules.line = line = Ram(self.i.shape(), 1 << ceil_log2(self._clocks), hasty=on_ice40)
         position = register(line.read_address.shape(), "position")
         m.d.sync += position.eq(position + 1)
         m.d.comb += [*line.write(position, self.i), self.o.eq(line.read_data)]
-        m.d.comb += line.read_address.eq(position - (self._clocks - Ram.delay))
+        m.d.comb += line.read_address.eq(position - (self._clocks - Ram.delay + on_ice40))
         return m
 
 

@@ -40,7 +40,7 @@ def orders(terms: int, fold: int) -> list[range]:
 class Stage(wiring.Component):
     """Steps the recurrence once for each of its orders, in `STAGE_CLOCKS` clocks a lap.
 
-    With `value·2^-exponent` as `Q[k]` and `carry` as `β[k]·Q[k-1]`, a lap takes one multiplier, and shifts
+    With `value·2^-exponent` as `Q[k]` and `~carry` as `β[k]·Q[k-1]`, a lap takes one multiplier, and shifts
     both by as much as keeps the larger at full precision. Points arrive a multiple of `fold` clocks apart.
     That shares no factor with the length of a lap, so up to five of them interleave and never collide.
     A `compact` stage spends a second multiplier on β, in place of adders.
@@ -76,11 +76,12 @@ class Stage(wiring.Component):
         if times_delay(beta) <= Multiplier.delay + 1 and not self._compact:
             scaled = times(m, now["value"], beta, Multiplier.delay + 1)
         else:
-            scaled = delayed(m, multiply(m, now["value"], beta))
+            scaled = multiply(m, now["value"], beta, late=True)
         carry = Signal(signed(CARRY_BITS))
         m.d.comb += carry.eq(scaled << CARRY_GUARD_BITS >> basis.beta_bits)
         product = multiply(m, now["point"], now["value"]) >> WORD_BITS - 1 - CARRY_GUARD_BITS
-        following = product - delayed(m, now["carry"], Multiplier.delay)
+        # The carry travels inverted, since not every family's adders can subtract.
+        following = (product << 1 | 1) + (delay_line(m, now["carry"], Multiplier.delay) << 1 | 1) >> 1
         following = delayed(m, following, shape=signed(CARRY_BITS + 1))
 
         furthest = max(terms.largest_shifts[order] for order in self._orders) + 1
@@ -99,7 +100,7 @@ class Stage(wiring.Component):
         step = step if isinstance(step, Const) else delayed(m, step)
         exponent = delayed(m, delayed(m, now["exponent"]) + step, STAGE_CLOCKS - 2, now["exponent"].shape())
         late["value"] = Cat(1, (delayed(m, following) << lift)[CARRY_GUARD_BITS + 2 : CARRY_BITS + 1])
-        late["carry"] = delayed(m, carry) << lift >> 1
+        late["carry"] = ~(delayed(m, carry) << lift >> 1)
         late["exponent"] = exponent + lift
         for name, value in late.items():
             m.d.comb += getattr(self.o, name).eq(value)
@@ -144,6 +145,7 @@ class Recurrence(wiring.Component):
         m.d.comb += [
             seed.point.eq(self.i.point),
             first.value.eq(seed.value),
+            first.carry.eq(~0),
             first.exponent.eq(seed.exponent),
         ]
         for name in self.i.signature.members:
