@@ -35,12 +35,15 @@ class Family:
 #: The iCE40 is short of cells rather than of time, so ABC maps for area, and then again from its own result.
 _REMAP = "&st;&dch;&if,-K,4,-a;&mfs;&st;&synch2;&if,-K,4,-a;&mfs"
 _MAP_FOR_AREA = f"+strash;dc2;dc2;&get,-n;{_REMAP};{_REMAP};&put;mfs2,-a;lutpack,-S,1"
+_ICE40_FLIP_FLOPS = " ".join(
+    f"-cell $_{kind}_ 0" for kind in ("DFF_P", "DFFE_PP", "DFF_PP?", "SDFF_PP?", "SDFFCE_PP?P")
+)
 
 FAMILIES = {
     "ecp5": Family("-nowidelut", "", ".bit", "TRELLIS_COMB", "MULT18X18D", "DP16KD"),
     "iCE40": Family(
-        "-run :map_luts",
-        "",
+        "-run :map_ffs",
+        "--placer-heap-beta 0.99",
         ".bin",
         "ICESTORM_LC",
         "ICESTORM_DSP",
@@ -52,6 +55,9 @@ FAMILIES = {
             "techmap t:$lt t:$le t:$gt t:$ge",
         ],
         after=[
+            # A tile's eight cells share one enable and one reset, so those that few use go into logic.
+            f"dfflegalize {_ICE40_FLIP_FLOPS} -mince 4 -minsrst 4",
+            "synth_ice40 -top top -run map_ffs:map_luts",
             "ice40_wrapcarry -unwrap",
             f"abc -lut 4 -script {_MAP_FOR_AREA}",
             "clean; opt_lut -tech ice40",

@@ -18,7 +18,6 @@ from .primitives import Ram, delay_line
 Chain = wiring.Signature({"ask": Out(1), "word": Out(f.WORD_BITS)})
 
 
-
 def sum_words(term_bits: int) -> int:
     return -(-(term_bits + ceil_log2(f.MAX_REFRESH)) // f.WORD_BITS)
 

@@ -62,7 +62,11 @@ class LiteBridge(wiring.Component):
                 steps.go("answered")
             with steps.step("answered"), m.If(self.rready):
                 steps.go("idle")
-        m.d.comb += [self.awready.eq(steps["write"]), self.wready.eq(steps["write"]), self.arready.eq(steps["read"])]
+        m.d.comb += [
+            self.awready.eq(steps["write"]),
+            self.wready.eq(steps["write"]),
+            self.arready.eq(steps["read"]),
+        ]
         m.d.comb += [self.bvalid.eq(steps["written"]), self.rvalid.eq(steps["answered"])]
         return m
 
@@ -76,12 +80,18 @@ class AxiCore(wiring.Component):
 
     def __init__(self, build: Build) -> None:
         self.core = core = Core(build)
-        members = {"aclk": In(1), "aresetn": In(1)} | {f"s_axil_{name}": member for name, member in LITE.items()}
+        members = {"aclk": In(1), "aresetn": In(1)} | {
+            f"s_axil_{name}": member for name, member in LITE.items()
+        }
         members |= {"s_axis_tdata": In(len(core.i.payload)), "s_axis_tvalid": In(1), "s_axis_tready": Out(1)}
         members |= {"m_axis_tdata": Out(WORD_BITS), "m_axis_tvalid": Out(1), "m_axis_tready": In(1)}
         if build.lanes > 1:
             wide = build.lanes * WORD_BITS
-            members |= {"s_axis_wide_tdata": In(wide), "s_axis_wide_tvalid": In(1), "s_axis_wide_tready": Out(1)}
+            members |= {
+                "s_axis_wide_tdata": In(wide),
+                "s_axis_wide_tvalid": In(1),
+                "s_axis_wide_tready": Out(1),
+            }
             members |= {"m_axis_wide_tdata": Out(wide), "m_axis_wide_tvalid": Out(1)}
         super().__init__(members)
 
@@ -101,7 +111,10 @@ class AxiCore(wiring.Component):
         if core.build.lanes > 1:
             for lane, code in enumerate(core.wide_i.payload):
                 m.d.comb += code.eq(self.s_axis_wide_tdata.word_select(lane, WORD_BITS)[-LANE_BITS:])
-            m.d.comb += [core.wide_i.valid.eq(self.s_axis_wide_tvalid), self.s_axis_wide_tready.eq(core.wide_i.ready)]
+            m.d.comb += [
+                core.wide_i.valid.eq(self.s_axis_wide_tvalid),
+                self.s_axis_wide_tready.eq(core.wide_i.ready),
+            ]
             m.d.comb += self.m_axis_wide_tdata.eq(Value.cast(core.wide_o.payload))
             m.d.comb += self.m_axis_wide_tvalid.eq(core.wide_o.valid)
         return m

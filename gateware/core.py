@@ -111,7 +111,12 @@ class Core(wiring.Component):
         paint, labelling_bank = engine.mapper.paint, bank ^ intake.eager
         cells = Cat(it.cell for it in conditioners)
         m.d.comb += [
-            *copy.write(*(delayed(m, value, int(not build.compact)) for value in (paint.address, paint.result, paint.write))),
+            *copy.write(
+                *(
+                    delayed(m, value, int(not build.compact))
+                    for value in (paint.address, paint.result, paint.write)
+                )
+            ),
             copy.read_address.eq(Cat(cells, delayed(m, labelling_bank, Conditioner.cell_delay - 1))),
             results.item.eq(gated(copy.read_data, Cat(it.on_map for it in conditioners).all())),
             results.push.eq(pulses(m, results.reserve, rest)[-1]),
@@ -165,7 +170,9 @@ class Core(wiring.Component):
             "left": intake.left,
             "last_label": last_label,
         }
-        present = {name: entry for name, entry in CORE.items() if name in [*constants, *initial, *values, "command"]}
+        present = {
+            name: entry for name, entry in CORE.items() if name in [*constants, *initial, *values, "command"]
+        }
         # The wipe must also outlast whatever a reset left in the pipelines, which have none.
         words = max(
             MOMENT_STRIDE * design.moments, 4 * design.cells, 2 * engine.datapath.evaluation_delay, CODES

@@ -39,7 +39,9 @@ class Datapath(wiring.Component):
                 "copies": self._copies_bits,
             }
         )
-        self._sweep = Recurrence(basis, evaluating_terms(basis), self.sweep_fold, self._tag.size, build.compact)
+        self._sweep = Recurrence(
+            basis, evaluating_terms(basis), self.sweep_fold, self._tag.size, build.compact
+        )
         self._sum = SeriesSum(basis.terms, self.sweep_fold, banks(design), self._copies_bits)
         self.evaluation_delay = self._sweep.delay(basis.terms - 1) + self._sum.delay + 1
         if design.dims == 2:

@@ -149,7 +149,9 @@ class Moments(wiring.Component):
         decays = delayed(m, self.decay & ((moment == f.WEIGHT) | (moment >= f.TALLIES)), READ - 1)
         return gated(Mux(held(m, full, self.start), 1 << f.FACTOR_BITS - 1, self.forgetting), decays)
 
-    def _update(self, m: Module, moments: Ram, factor: Any, beats: _Beats, behind: Any, writing: Any) -> tuple[Any, Any]:
+    def _update(
+        self, m: Module, moments: Ram, factor: Any, beats: _Beats, behind: Any, writing: Any
+    ) -> tuple[Any, Any]:
         """Returns each word times `factor`, at `LOST`, and its new value, at `UPDATED`."""
         design, window = self._design, self.window
         m.d.comb += window.answer.eq(moments.read_data)

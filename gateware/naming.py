@@ -62,10 +62,9 @@ class Naming(wiring.Component):
         m.d.sync += well.eq(self.well)
 
         # Both write ports are registered, and rest unless one of the passes below drives them.
-        def relist(where: Any, bottom: Any, label: Any = 0, claim: Any = 0, enable: Any = 1) -> None:
+        def relist(where: Any, bottom: Any, label: Any = 0, enable: Any = 1) -> None:
             m.d.sync += [wells.write_address.eq(where), wells.write_enable.eq(enable)]
             m.d.sync += [wells.write_data.bottom.eq(bottom), wells.write_data.label.eq(label)]
-            m.d.sync += Cat(wells.write_data.height, wells.write_data.alive).eq(claim)
 
         def rewrite(label: Any, home: Any, used: Any, alive: Any, was_alive: Any, enable: Any = 1) -> None:
             m.d.sync += [records.write_address.eq(Cat(label, ~self.bank)), records.write_enable.eq(enable)]
@@ -96,13 +95,15 @@ class Naming(wiring.Component):
         with m.If(at[Ram.delay]):
             rewrite(label, record.home, record.used, 0, record.alive)
         early = held(m, Cat(record.used, record.alive, label), at[Ram.delay])
-        claimant, claim = held(m, early[2:], at[homed]), held(m, Cat(self.height, early[1]), at[homed])
+        claimant, claim = held(m, early[2:], at[homed]), Cat(wells.write_data.height, wells.write_data.alive)
+        with m.If(self.restart | at[homed]):
+            m.d.sync += claim.eq(Mux(self.restart, 0, Cat(self.height, early[1])))
         claims = held(m, early[0] & self.well.any(), at[homed])
         better = delayed(m, claim > Cat(listed.height, listed.alive))
         with m.If(Cat(at[homed + 1 : -1]).any()):
             m.d.sync += well.eq(well)
         with m.If(at[-1]):
-            relist(well, listed.bottom, claimant, claim, enable=claims & better)
+            relist(well, listed.bottom, claimant, enable=claims & better)
 
         # Then the winners move their homes to the new bottoms, and the other wells take free labels.
         settle = pulses(m, claimed, len(at) - CLAIM_PACE + 1)[-1]

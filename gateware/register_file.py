@@ -36,12 +36,18 @@ class RegisterFile(wiring.Component):
     """
 
     def __init__(
-        self, registers: dict[str, Register], constants: dict[str, int], initial: dict[str, int], wipe_words: int
+        self,
+        registers: dict[str, Register],
+        constants: dict[str, int],
+        initial: dict[str, int],
+        wipe_words: int,
     ) -> None:
         self._registers, self._initial, self._wipe_words = registers, initial, wipe_words
         readable = {name: entry for name, entry in registers.items() if entry.access != "write"}
         self._copied = constants | {
-            name: initial[name] for name, entry in readable.items() if name in initial and entry.bits == WORD_BITS
+            name: initial[name]
+            for name, entry in readable.items()
+            if name in initial and entry.bits == WORD_BITS
         }
         shown = {name: In(entry.bits) for name, entry in readable.items() if name not in self._copied}
         super().__init__(

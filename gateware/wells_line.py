@@ -62,7 +62,10 @@ class WellsAlongLine(wiring.Component):
             heights.append(hold(heights[-1], number))
             label = hold(label, number)
         height, coming = heights[-1], align(ahead, COMPARE - PACE)
-        eldest, beyond = delayed(m, coming == self.eldest), align(delayed(m, coming == grid.last + 1), PACE - 1)
+        eldest, beyond = (
+            delayed(m, coming == self.eldest),
+            align(delayed(m, coming == grid.last + 1), PACE - 1),
+        )
         cell = align(coming, PACE)
 
         # The rule answers for a new well first, and then for one that stands already.

@@ -30,7 +30,9 @@ class Build:
                 f"{self.design} needs a second recurrence for its sweep; choose a larger board and one lane"
             )
         if self.lanes > 1 and not self.shared:
-            raise MemfoamError("lanes lend their multipliers to the sweep, which this board's plan does not allow")
+            raise MemfoamError(
+                "lanes lend their multipliers to the sweep, which this board's plan does not allow"
+            )
         if self.lanes not in [1 << bits for bits in range(MAX_LANES.bit_length())]:
             raise MemfoamError(f"cannot build {self.lanes} lanes; take a power of two up to {MAX_LANES}")
 
