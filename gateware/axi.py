@@ -17,11 +17,23 @@ REGISTER_BYTES = 4
 OKAY, SLVERR = 0, 2
 _ADDRESS = ADDRESS_BITS + exact_log2(REGISTER_BYTES)
 LITE = {
-    **{"awaddr": In(_ADDRESS), "awvalid": In(1), "awready": Out(1)},
-    **{"wdata": In(8 * REGISTER_BYTES), "wstrb": In(REGISTER_BYTES), "wvalid": In(1), "wready": Out(1)},
-    **{"bresp": Out(2), "bvalid": Out(1), "bready": In(1)},
-    **{"araddr": In(_ADDRESS), "arvalid": In(1), "arready": Out(1)},
-    **{"rdata": Out(8 * REGISTER_BYTES), "rresp": Out(2), "rvalid": Out(1), "rready": In(1)},
+    "awaddr": In(_ADDRESS),
+    "awvalid": In(1),
+    "awready": Out(1),
+    "wdata": In(8 * REGISTER_BYTES),
+    "wstrb": In(REGISTER_BYTES),
+    "wvalid": In(1),
+    "wready": Out(1),
+    "bresp": Out(2),
+    "bvalid": Out(1),
+    "bready": In(1),
+    "araddr": In(_ADDRESS),
+    "arvalid": In(1),
+    "arready": Out(1),
+    "rdata": Out(8 * REGISTER_BYTES),
+    "rresp": Out(2),
+    "rvalid": Out(1),
+    "rready": In(1),
 }
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, signed
+from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -28,11 +28,12 @@ class Core(wiring.Component):
 
     A sample is a signed word for each axis, the first lowest. A result is a label over a density; see
     `sw_model.formats`. While `o` keeps up, and the refresh is at least `min_refresh`, the core takes a sample
-    every `build.period` clocks and answers it `latency` clocks later. It needs no setting up: after a reset it
-    clears its RAMs, and then learns with the default settings.
+    every `build.period` clocks and answers it `latency` clocks later. It needs no setting up: after a reset
+    it clears its RAMs, and then learns with the default settings.
 
-    A build with lanes also has `wide_i`, for that many 10-bit samples every clock, and `wide_o`, which cannot be
-    stalled. The `wide` register chooses between the two pairs; `latency` and `min_refresh` are the wide pair's.
+    A build with lanes also has `wide_i`, for that many 10-bit samples every clock, and `wide_o`, which cannot
+    be stalled. The `wide` register chooses between the two pairs; `latency` and `min_refresh` are the wide
+    pair's.
     """
 
     def __init__(self, build: Build, settings: Settings | None = None) -> None:

@@ -19,11 +19,12 @@ from .series_sum import SeriesSum
 
 
 class Datapath(wiring.Component):
-    """Learns points that come a multiple of `build.fold` clocks apart, and evaluates the landscape beside them.
+    """Learns points that come a multiple of `build.fold` clocks apart, and evaluates the landscape too.
 
-    A turn that is `taken` adds `copies` to each tally named in `counts`, and as many dents if they count towards
-    the weight. `settle` clocks after a `flush`, the chain can be asked for the sums. `soon` is `taken` a clock
-    early, and `tick` every clock on which `soon` may be high: a shared recurrence gives the rest to the sweep.
+    A turn that is `taken` adds `copies` to each tally named in `counts`, and as many dents if they count
+    towards the weight. `settle` clocks after a `flush`, the chain can be asked for the sums. `soon` is
+    `taken` a clock early, and `tick` every clock on which `soon` may be high: a shared recurrence gives the
+    rest to the sweep.
     """
 
     def __init__(self, build: Build) -> None:

@@ -17,7 +17,7 @@ from .selftest import Checksum, Stimulus
 
 
 class Instrument(wiring.Component):
-    """`busy` is high while there is work in hand; `sampled` and `damaged` pulse for a sample and a bad frame."""
+    """`busy` is high while work is in hand; `sampled` and `damaged` pulse for a sample and a bad frame."""
 
     rx: In(1, init=1)
     tx: Out(1, init=1)

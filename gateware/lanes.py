@@ -1,4 +1,4 @@
-"""Many samples a clock: each lane counts its codes for an epoch, and reads its labels from a copy of the map."""
+"""Many samples a clock: each lane counts its codes for an epoch, and labels from its own copy of the map."""
 
 from typing import Any
 
@@ -61,8 +61,8 @@ class Lanes(wiring.Component):
     """`results` follow `codes` by `latency` clocks. `learn`, `label` and `flush` come a clock after `codes`.
 
     A flush streams every code through the core's conditioner as a `sample`, with how many `copies` the lanes
-    counted, and takes at most `clocks`. The rounded terms of a code are the same however often it comes, so the
-    sums are exactly those of one lane. The same pass notes the `cell` of each code.
+    counted, and takes at most `clocks`. The rounded terms of a code are the same however often it comes, so
+    the sums are exactly those of one lane. The same pass notes the `cell` of each code.
     """
 
     latency = 2

@@ -158,7 +158,7 @@ class Mapper(wiring.Component):
         return m
 
     def _take_heights(self, m: Module, heights: Ram) -> tuple[Any, Any]:
-        """Store each cell's height, and find the deepest. Returns the density at height 0, and the void's height."""
+        """Store the heights, and find the deepest. Returns the density at height 0, and the void's height."""
         m.submodules.logarithm = logarithm = Logarithm(steady=self._compact)
         m.d.comb += [logarithm.depth.eq(self.depth), logarithm.shift.eq(self.shift)]
         is_weight, is_height = (

@@ -65,8 +65,8 @@ class Moments(wiring.Component):
     """Works through the moments a word a clock, so their 96 bits cost no wide logic.
 
     `start` drains the chain into them, after they have decayed if `decay`. Then the coefficients stream out,
-    one every second clock, the weight first. `done` comes within `clocks`. If `compact`, weighing takes a second
-    pass, through the multipliers that did the forgetting.
+    one every second clock, the weight first. `done` comes within `clocks`. If `compact`, weighing takes a
+    second pass, through the multipliers that did the forgetting.
     """
 
     def __init__(self, design: Design, chain_delay: int, compact: bool = False) -> None:
@@ -140,7 +140,7 @@ class Moments(wiring.Component):
         return m
 
     def _forgetting(self, m: Module, moments: Ram, moment: Any) -> Any:
-        """The share that `moment` loses, `READ - 1` clocks later: half, once the weight has filled its words."""
+        """The share that `moment` loses, `READ - 1` clocks later: half, once the weight is full."""
         top = f.WEIGHT * MOMENT_STRIDE + f.MOMENT_WORDS - 1
         excess = self._design.full_bits + f.WEIGHT_FRACTION_BITS - (f.MOMENT_WORDS - 2) * f.WORD_BITS
         full, too_heavy = Signal(), delayed(m, moments.write_data[excess:].any())

@@ -22,8 +22,8 @@ class Naming(wiring.Component):
     """Gives each well the label whose home it holds: a living one before a dead one, then the deepest.
 
     `restart` empties the list of wells, and `found` adds one. `start` then reads the labels' records in bank
-    `bank` and writes new ones in the other, so a survey leaves no trace. It takes at most `clocks`. When idle,
-    `label` follows `well` by `LABEL_DELAY` clocks.
+    `bank` and writes new ones in the other, so a survey leaves no trace. It takes at most `clocks`. When
+    idle, `label` follows `well` by `LABEL_DELAY` clocks.
     """
 
     def __init__(self, design: Design) -> None:

@@ -27,7 +27,7 @@ def delayed(m: Module, value: Any, clocks: int = 1, shape: Any = None) -> Any:
 
 
 def aligned(m: Module, value: Any, clocks: int = 1, *, steady: bool) -> Any:
-    """`value`, to be used `clocks` clocks later. One that is `steady` is still there, and needs no registers."""
+    """`value`, for use `clocks` clocks later. A `steady` one is still there, and needs no registers."""
     return value if steady else delayed(m, value, clocks)
 
 

@@ -155,7 +155,7 @@ class Ram(wiring.Component):
             address = Mux(self.write_enable, self.write_address, address)
             m.d.comb += read.eq(ice40_spram(m, address, written, self.write_enable))
             return
-        # A whole power of two needs no multiplexer. Yosys heeds `no_rw_check` only if it clocks the port itself.
+        # A whole power of two needs no multiplexer. Yosys ignores `no_rw_check` on a clocked port.
         ram = self._infer(m, written, 1 << len(address), {"no_rw_check": 1, "ram_style": "block"})
         reader = ram.read_port(domain="comb")
         # The synthesis script takes away its initial value, which a block RAM could only have through logic.

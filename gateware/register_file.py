@@ -30,9 +30,9 @@ def read_registers(m: Module, address: Any, registers: dict[str, Register], valu
 class RegisterFile(wiring.Component):
     """Holds the settings, and lends the bus the core's RAMs.
 
-    Reading a register disturbs nothing. Every other access raises `locked`, to hold off new samples, and waits
-    until the core is not `busy`; so it never meets a map half drawn. After a reset or a `CLEAR`, it writes zero
-    to `wipe_words` words of every RAM at once.
+    Reading a register disturbs nothing. Every other access raises `locked`, to hold off new samples, and
+    waits until the core is not `busy`; so it never meets a map half drawn. After a reset or a `CLEAR`, it
+    writes zero to `wipe_words` words of every RAM at once.
     """
 
     def __init__(
@@ -137,7 +137,7 @@ class RegisterFile(wiring.Component):
         return copy.read_data
 
     def _wipe(self, m: Module) -> Any:
-        """Returns the address to wipe. `wiping` lasts until the core has answered `wiped` and is idle again."""
+        """Returns the address to wipe. `wiping` lasts until the core has answered `wiped` and is idle."""
         start = Signal(init=1)
         m.d.sync += start.eq((self.command & Command.CLEAR).any())
         word, _, last = count(m, start, 0, self._wipe_words - 1, range(self._wipe_words))

@@ -8,7 +8,6 @@ from amaranth.lib.wiring import In, Out
 
 from .pipeline import register
 
-
 DEPTH = 16
 #: Reservations that may still be made after the one that uses up the `room`.
 OVERRUN = 3

@@ -28,7 +28,8 @@ def finder(design: Design) -> dict[str, Any]:
     """The members of a well finder.
 
     After `start` it writes each cell's well, and announces each well that stands with `found` and its
-    `bottom`, at least three clocks apart. `number` is what the next well is to be called, or 0 if none is left.
+    `bottom`, at least three clocks apart. `number` is what the next well is to be called, or 0 if none
+    is left.
     """
     cell = range(design.cells)
     return cell_reader(design) | {

@@ -16,15 +16,15 @@ PACE = 3  #: Clocks a cell: compare, decide, update.
 #: A cell moves through this many holding registers, a pace in each, while the rule works on it.
 HOLDS = 4
 COMPARE = CELL_DELAY + 1 + (HOLDS - 1) * PACE
-assert COMPARE == CELL_DELAY + 1 + NeededDip.delay + 2, "the last register must meet the rule's second answer"
+assert CELL_DELAY + 1 + NeededDip.delay + 2 == COMPARE, "the last register must meet the rule's second answer"
 
 
 class WellsAlongLine(wiring.Component):
     """Walks from left to right, and starts a new well wherever the climb out of a saddle is significant.
 
     A well's extent is known only once the walk has passed it, so the walk marks where each starts, and a
-    second pass fills them in. It takes at most `clocks`. A `steady` walk stays on each cell until it is done
-    with it, and so needs no holding registers.
+    second pass fills them in. It takes at most `clocks`. A `steady` walk stays on each cell until it is
+    done with it, and so needs no holding registers.
     """
 
     def __init__(self, design: Design, steady: bool = False) -> None:

@@ -52,7 +52,7 @@ class Build:
 
     @property
     def compact(self) -> bool:
-        """Whether points are so far apart that blocks can hold their inputs still, and trade clocks for area."""
+        """Whether points are so far apart that blocks can hold their inputs, and trade clocks for area."""
         return self.shared and self.lanes == 1 and self.fold >= STEADY_CLOCKS
 
     @property
