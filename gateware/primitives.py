@@ -41,14 +41,13 @@ class Multiplier(wiring.Component):
         m = Module()
         if family(platform) == "ecp5":
             self._on_ecp5(m)
-        elif family(platform) == "iCE40":
+        elif family(platform) == "iCE40" and max(len(self.a), len(self.b)) <= 16:
             self._on_ice40(m)
         else:
             m.d.comb += self.product.eq(delayed(m, delayed(m, self.a) * delayed(m, self.b), 1 + self._late))
         return m
 
     def _on_ice40(self, m: Module) -> None:
-        assert max(len(self.a), len(self.b)) <= 16, "the iCE40 multiplies 16 bits by 16"
         a, b, product = Signal(16), Signal(16), Signal(32)
         m.d.comb += [a.eq(self.a), b.eq(self.b), self.product.eq(product)]
         m.submodules.dsp = Instance(
@@ -98,8 +97,8 @@ def multiply(m: Module, a: Any, b: Any, late: bool = False) -> Any:
 class Ram(wiring.Component):
     """One write port and one read port; `read_data` follows `read_address` by two clocks, or one if `hasty`.
 
-    A read is undefined if its word is written before the data comes, and with `single_port` if any word is.
-    `init` gives the first words; if it gives them all, they cannot be written.
+    A read is undefined if its word is written on the same clock or, on the iCE40, the next; with
+    `single_port`, if any word is. `init` gives the first words; if it gives them all, they cannot be written.
     """
 
     delay = 2
