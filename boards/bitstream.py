@@ -36,9 +36,9 @@ class Family:
     after: Sequence[str] = ()
 
 
-#: The iCE40 is short of cells rather than of time, so ABC maps for area, and then again from its own result.
-_REMAP = "&st;&dch;&if,-K,4,-a;&mfs;&st;&synch2;&if,-K,4,-a;&mfs"
-_MAP_FOR_AREA = f"+strash;dc2;dc2;&get,-n;{_REMAP};{_REMAP};&put;mfs2,-a;lutpack,-S,1"
+#: The iCE40 is short of cells, so ABC maps for area within the ten levels that 24 MHz allows, several times.
+_REMAP = "&st;&dch;&if,-K,4,-D,10;&mfs;&st;&synch2;&if,-K,4,-D,10;&mfs"
+_MAP_FOR_AREA = f"+strash;&get,-n;{_REMAP};{_REMAP};&put;mfs2;lutpack,-S,1"
 _ICE40_FLIP_FLOPS = " ".join(
     f"-cell $_{kind}_ 0" for kind in ("DFF_P", "DFFE_PP", "DFF_PP?", "SDFF_PP?", "SDFFCE_PP?P")
 )
