@@ -32,11 +32,42 @@ class Family:
     luts: str  #: These three are nextpnr's names for the resources.
     multipliers: str
     block_rams: str
+    before: Sequence[str] = ()  #: Yosys commands to run around the family's own.
+    after: Sequence[str] = ()
 
+
+#: The iCE40 is short of cells, so ABC maps for area within the ten levels that 24 MHz allows, several times.
+_REMAP = "&st;&dch;&if,-K,4,-D,10;&mfs;&st;&synch2;&if,-K,4,-D,10;&mfs"
+_MAP_FOR_AREA = f"+strash;&get,-n;{_REMAP};{_REMAP};&put;mfs2;lutpack,-S,1"
+_ICE40_FLIP_FLOPS = " ".join(
+    f"-cell $_{kind}_ 0" for kind in ("DFF_P", "DFFE_PP", "DFF_PP?", "SDFF_PP?", "SDFFCE_PP?P")
+)
 
 FAMILIES = {
     "ecp5": Family("-nowidelut", "", ".bit", "TRELLIS_COMB", "MULT18X18D", "DP16KD"),
-    "iCE40": Family("-dsp -device u", "", ".bin", "ICESTORM_LC", "ICESTORM_DSP", "ICESTORM_RAM"),
+    "iCE40": Family(
+        "-run :map_ffs",
+        "--placer-heap-beta 0.99",
+        ".bin",
+        "ICESTORM_LC",
+        "ICESTORM_DSP",
+        "ICESTORM_RAM",
+        before=[
+            "setattr -unset init a:uninitialised",
+            "proc; flatten; opt -nodffe -nosdff; wreduce",
+            # On the carry chain a comparison takes two cells a bit; in logic, one.
+            "techmap t:$lt t:$le t:$gt t:$ge",
+        ],
+        after=[
+            # A tile's eight cells share one enable and one reset, so those that few use go into logic.
+            f"dfflegalize {_ICE40_FLIP_FLOPS} -mince 4 -minsrst 4",
+            "synth_ice40 -top top -run map_ffs:map_luts",
+            "ice40_wrapcarry -unwrap",
+            f"abc -lut 4 -script {_MAP_FOR_AREA}",
+            "clean; opt_lut -tech ice40",
+            "synth_ice40 -top top -run map_cells:",
+        ],
+    ),
 }
 
 
@@ -113,7 +144,11 @@ class Project:
         top = Top(self._board, self._build, self._clock_mhz)
         self._core = top.instrument.core
         plan = self._platform.prepare(
-            top, synth_opts=self._family.synthesis, nextpnr_opts=self._family.placement
+            top,
+            script_after_read="\n".join(self._family.before),
+            script_after_synth="\n".join(self._family.after),
+            synth_opts=self._family.synthesis,
+            nextpnr_opts=self._family.placement,
         )
         # Without its source locations a design builds the same wherever memfoam is installed.
         plan.files["top.il"] = re.sub(r"(?m)^ *attribute \\src .*\n", "", plan.files["top.il"])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, signed
+from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -28,11 +28,12 @@ class Core(wiring.Component):
 
     A sample is a signed word for each axis, the first lowest. A result is a label over a density; see
     `sw_model.formats`. While `o` keeps up, and the refresh is at least `min_refresh`, the core takes a sample
-    every `build.period` clocks and answers it `latency` clocks later. It needs no setting up: after a reset it
-    clears its RAMs, and then learns with the default settings.
+    every `build.period` clocks and answers it `latency` clocks later. It needs no setting up: after a reset
+    it clears its RAMs, and then learns with the default settings.
 
-    A build with lanes also has `wide_i`, for that many 10-bit samples every clock, and `wide_o`, which cannot be
-    stalled. The `wide` register chooses between the two pairs; `latency` and `min_refresh` are the wide pair's.
+    A build with lanes also has `wide_i`, for that many 10-bit samples every clock, and `wide_o`, which cannot
+    be stalled. The `wide` register chooses between the two pairs; `latency` and `min_refresh` are the wide
+    pair's.
     """
 
     def __init__(self, build: Build, settings: Settings | None = None) -> None:
@@ -111,7 +112,12 @@ class Core(wiring.Component):
         paint, labelling_bank = engine.mapper.paint, bank ^ intake.eager
         cells = Cat(it.cell for it in conditioners)
         m.d.comb += [
-            *copy.write(*(delayed(m, value) for value in (paint.address, paint.result, paint.write))),
+            *copy.write(
+                *(
+                    delayed(m, value, int(not build.compact))
+                    for value in (paint.address, paint.result, paint.write)
+                )
+            ),
             copy.read_address.eq(Cat(cells, delayed(m, labelling_bank, Conditioner.cell_delay - 1))),
             results.item.eq(gated(copy.read_data, Cat(it.on_map for it in conditioners).all())),
             results.push.eq(pulses(m, results.reserve, rest)[-1]),
@@ -146,7 +152,7 @@ class Core(wiring.Component):
             self._initial | {f"probe_{axis}": 0 for axis in axes} | ({"wide": 0} if build.lanes > 1 else {})
         )
         last_label, probing = Signal(f.LABEL_BITS), Signal()
-        values = {
+        constants = {
             "magic": MAGIC,
             "version": VERSION,
             "series": SERIES.index(design.series),
@@ -155,6 +161,8 @@ class Core(wiring.Component):
             "lanes": build.lanes,
             "period": 1 if build.lanes > 1 else build.period,
             "min_refresh": min(self.min_refresh, f.MAX_REFRESH) - 1,
+        }
+        values = {
             "status": Cat(self.busy, mapper.crowded),
             "events": mapper.events,
             "shift": engine.moments.shift,
@@ -163,12 +171,14 @@ class Core(wiring.Component):
             "left": intake.left,
             "last_label": last_label,
         }
-        present = {name: entry for name, entry in CORE.items() if name in [*initial, *values, "command"]}
+        present = {
+            name: entry for name, entry in CORE.items() if name in [*constants, *initial, *values, "command"]
+        }
         # The wipe must also outlast whatever a reset left in the pipelines, which have none.
         words = max(
             MOMENT_STRIDE * design.moments, 4 * design.cells, 2 * engine.datapath.evaluation_delay, CODES
         )
-        m.submodules.registers = registers = RegisterFile(present, initial, words)
+        m.submodules.registers = registers = RegisterFile(present, constants, initial, words)
         settings, written = registers.settings, registers.written
         for name in registers.shown.signature.members:
             m.d.comb += getattr(registers.shown, name).eq(

@@ -6,6 +6,7 @@ from .design import Design
 from .errors import MemfoamError
 
 STAGE_CLOCKS = 5  #: One term's way round a stage of the recurrence.
+STEADY_CLOCKS = 16  #: Outlasts the pipeline of the seed, the logarithm and the line's well finder.
 MAX_LANES = 16
 LANE_BITS = 10  #: Lanes count the top bits of each sample.
 
@@ -29,7 +30,9 @@ class Build:
                 f"{self.design} needs a second recurrence for its sweep; choose a larger board and one lane"
             )
         if self.lanes > 1 and not self.shared:
-            raise MemfoamError("lanes lend their multipliers to the sweep, which this board's plan does not allow")
+            raise MemfoamError(
+                "lanes lend their multipliers to the sweep, which this board's plan does not allow"
+            )
         if self.lanes not in [1 << bits for bits in range(MAX_LANES.bit_length())]:
             raise MemfoamError(f"cannot build {self.lanes} lanes; take a power of two up to {MAX_LANES}")
 
@@ -46,6 +49,11 @@ class Build:
     @property
     def shared(self) -> bool:
         return self.sweep_fold is None
+
+    @property
+    def compact(self) -> bool:
+        """Whether points are so far apart that blocks can hold their inputs, and trade clocks for area."""
+        return self.shared and self.lanes == 1 and self.fold >= STEADY_CLOCKS
 
     @property
     def period(self) -> int:
