@@ -44,7 +44,19 @@ _ICE40_FLIP_FLOPS = " ".join(
 )
 
 FAMILIES = {
-    "ecp5": Family("-nowidelut", "", ".bit", "TRELLIS_COMB", "MULT18X18D", "DP16KD"),
+    "ecp5": Family(
+        "-nowidelut",
+        "--placer static --sdf top.sdf",
+        ".bit",
+        "TRELLIS_COMB",
+        "MULT18X18D",
+        "DP16KD",
+        before=[
+            # Given initial values, Yosys keeps registers that only ever hold 1, and merges them across the chip.
+            "setattr -unset init w:*",
+            "scratchpad -set synth_lattice.abc9.W 700",  # picoseconds: what a wire takes in a chip this full
+        ],
+    ),
     "iCE40": Family(
         "-run :map_ffs",
         "--placer-heap-beta 0.99",

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ..sw_model import formats as f
-from .pipeline import delayed, either, gated, held, pulses, register
+from .pipeline import delayed, either, gated, held, register
 from .primitives import Ram, delay_line
 
 #: Runs through every accumulator, a register each, so that no wire has to cross the chip. A pulse of `ask`
@@ -25,7 +25,9 @@ def sum_words(term_bits: int) -> int:
 def _give(m: Module, i: Any, o: Any, ready: Any, lap: Any, laps: int, total: Any, words: int) -> Any:
     """From `ready` on, answer the next `laps` asks with `total`. Returns the pulse that steps `lap`."""
     giving = register(1, "giving")
-    turns = pulses(m, i.ask & giving, words - 1)
+    turns = [i.ask & giving]  # with no reset, which would have to reach every corner of the chip
+    while len(turns) < words:
+        turns.append(delayed(m, turns[-1]))
     wide = Signal(signed(words * f.WORD_BITS))
     m.d.comb += wide.eq(total)
     given = either([gated(wide.word_select(n, f.WORD_BITS), turn) for n, turn in enumerate(turns)])

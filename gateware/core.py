@@ -135,6 +135,7 @@ class Core(wiring.Component):
             lanes.bank.eq(labelling_bank),
         ]
         m.d.comb += [lanes.turn.eq(every(m, build.fold)), lanes.wiping.eq(registers.wiping)]
+        m.d.comb += lanes.closes.eq(intake.closes)
         m.d.comb += self.wide_o.valid.eq(lanes.answered)
         with m.If(delayed(m, wide)):
             m.d.comb += [intake.turn.eq(1), intake.room.eq(1), intake.valid.eq(self.wide_i.valid)]

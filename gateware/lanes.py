@@ -11,7 +11,7 @@ from ..sw_model import formats as f
 from ..sw_model.build import LANE_BITS, Build
 from .conditioner import Conditioner
 from .mapper import painting
-from .pipeline import count, delayed, pulses, register
+from .pipeline import count, delayed, held, pulses, register
 from .primitives import Ram
 from .recurrence import WORD
 
@@ -62,7 +62,7 @@ class Lanes(wiring.Component):
 
     A flush streams every code through the core's conditioner as a `sample`, with how many `copies` the lanes
     counted, and takes at most `clocks`. The rounded terms of a code are the same however often it comes, so
-    the sums are exactly those of one lane. The same pass notes the `cell` of each code.
+    the sums are exactly those of one lane. A flush that `closes` no epoch also notes each code's `cell`.
     """
 
     latency = 2
@@ -70,7 +70,9 @@ class Lanes(wiring.Component):
     def __init__(self, build: Build) -> None:
         self._build = build
         self.clocks = CODES * build.fold + build.fold + 16
-        flags = {name: In(1) for name in ("learn", "label", "flush", "turn", "bank", "wiping", "on_map")}
+        flags = {
+            name: In(1) for name in ("learn", "label", "flush", "closes", "turn", "bank", "wiping", "on_map")
+        }
         super().__init__(
             flags
             | {
@@ -106,7 +108,9 @@ class Lanes(wiring.Component):
             self.drained.eq(at[lag + 1] & delayed(m, code.all(), lag + 1)),
         ]
         cell = delayed(m, self.cell, Conditioner.delay - Conditioner.cell_delay)
-        place = delayed(m, Cat(cell, ~self.on_map)), delayed(m, code, len(at) - 1), at[-1]
+        # Only while no sample can come, since a read of a word that is being written is undefined.
+        noting = at[-1] & held(m, ~self.closes, self.flush)
+        place = delayed(m, Cat(cell, ~self.on_map)), delayed(m, code, len(at) - 1), noting
 
         paint = [delayed(m, value) for value in (self.paint.address, self.paint.result, self.paint.write)]
         counts = []

@@ -55,15 +55,17 @@ class PlaneSums(wiring.Component):
         starts = delayed(m, whole, Ram.delay + 2)
         lap, flush = (delayed(m, value, Ram.delay + 1) for value in (lap, reading & tag[0]))
 
+        # Everything moves along the columns a register at a time, so that all wires stay short.
         accumulators = []
         for stream, own in zip(first, self._orders, strict=True):
-            for turn in range(len(own)):
-                # The streams are delayed a clock for each turn, which also spreads their fan-out.
-                term = held(m, stream, delayed(m, starts, turn))
+            stream = delayed(m, stream, own.start)
+            for _ in own:
+                term = held(m, stream, starts)
+                starts, lap, flush, *second = (delayed(m, it) for it in (starts, lap, flush, *second))
                 for other, others in zip(second, self._orders, strict=True):
-                    product = multiply(m, term, delayed(m, other, turn + 1))
+                    product = multiply(m, term, other)
                     accumulator = Accumulator(WORD_BITS, self._fold, len(others))
-                    later = turn + Multiplier.delay + 2
+                    later = Multiplier.delay + 1
                     m.d.comb += [
                         accumulator.term.eq(delayed(m, (product[WORD_BITS - 2 :] + 1) >> 1, shape=WORD)),
                         accumulator.lap.eq(delayed(m, lap, later)),

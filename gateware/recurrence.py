@@ -12,7 +12,7 @@ from ..sw_model.formats import CARRY_GUARD_BITS, WORD_BITS
 from ..sw_model.series import Basis
 from ..sw_model.terms import Terms
 from .arithmetic import SHIFT_RIGHT_DELAY, shift_right, times, times_delay
-from .pipeline import aligned, delayed, lookup, register
+from .pipeline import aligned, delayed, either, gated, lookup, register
 from .primitives import Multiplier, delay_line, multiply
 from .seed import Seed
 
@@ -88,19 +88,25 @@ class Stage(wiring.Component):
         size = (following ^ following[-1].replicate(CARRY_BITS)) | (
             carry[:-1] ^ carry[-1].replicate(CARRY_BITS - 1)
         )
-        lift = register(range(furthest + 1), "lift")
-        m.d.sync += lift.eq(furthest)
+        lift, one_hot = register(range(furthest + 1), "lift"), register(furthest + 1, "one_hot")
+        m.d.sync += [lift.eq(furthest), one_hot.eq(1 << furthest)]
         for places in reversed(range(furthest)):
             with m.If(size[CARRY_BITS - 1 - places]):
-                m.d.sync += lift.eq(places)
+                m.d.sync += [lift.eq(places), one_hot.eq(1 << places)]
+
+        def lifted(value: Any) -> Any:
+            if laps == 1 or self._compact:
+                return value << lift
+            # Larger, but a level shallower, which leaves time to choose between this stage and the last.
+            return either([gated(value, chosen) << places for places, chosen in enumerate(one_hot)])
 
         scales = [*terms.exponents, 0]
         steps = [scales[order] - scales[order + 1] - 1 for order in self._orders]
         step = lookup(m, lap, steps, now["exponent"].shape())
         step = step if isinstance(step, Const) else delayed(m, step)
         exponent = delayed(m, delayed(m, now["exponent"]) + step, STAGE_CLOCKS - 2, now["exponent"].shape())
-        late["value"] = Cat(1, (delayed(m, following) << lift)[CARRY_GUARD_BITS + 2 : CARRY_BITS + 1])
-        late["carry"] = ~(delayed(m, carry) << lift >> 1)
+        late["value"] = Cat(1, lifted(delayed(m, following))[CARRY_GUARD_BITS + 2 : CARRY_BITS + 1])
+        late["carry"] = ~(lifted(delayed(m, carry)) >> 1)
         late["exponent"] = exponent + lift
         for name, value in late.items():
             m.d.comb += getattr(self.o, name).eq(value)

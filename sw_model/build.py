@@ -15,7 +15,7 @@ LANE_BITS = 10  #: Lanes count the top bits of each sample.
 class Build:
     design: Design = field(default_factory=Design)
     fold: int = 1  #: Terms that share a stage of the recurrence, and so clocks to a sample.
-    sweep_fold: int | None = 4  #: The same for the sweep's own recurrence. None: it borrows the learning one.
+    sweep_fold: int | None = 6  #: The same for the sweep's own recurrence. None: it borrows the learning one.
     lanes: int = 1
 
     def __post_init__(self) -> None:
@@ -44,7 +44,7 @@ class Build:
         if design.dims == 2:
             fold = -(-design.terms // max(1, 100 // design.terms))
             return cls(design, max(2, fold + (fold % STAGE_CLOCKS == 0)), 4 if design.terms <= 32 else 6)
-        return cls(design, 1, 4) if design.terms <= 64 else cls(design, 2, 8)
+        return cls(design, 1, 6) if design.terms <= 64 else cls(design, 2, 8)
 
     @property
     def shared(self) -> bool:

@@ -10,7 +10,9 @@ from ..board import Board
 def clock_mhz(build: Build) -> int:
     if build.lanes > 1:
         return 100
-    return 150 if build.design.dims == 1 and build.design.series == "mehler" else 120
+    if build.design.dims == 2:
+        return 115
+    return 150 if build.design.series == "mehler" else 120
 
 
 BOARD = Board(
