@@ -76,7 +76,8 @@ def every(m: Module, clocks: int) -> Any:
 def gated(value: Any, enable: Any) -> Any:
     """`value` if `enable`, otherwise zero."""
     bits = Value.cast(value)
-    return bits & enable.replicate(len(bits))
+    mask = enable.replicate(len(bits))
+    return bits & (mask.as_signed() if bits.shape().signed else mask)
 
 
 def either(values: Sequence[Any]) -> Any:
