@@ -45,17 +45,16 @@ _ICE40_FLIP_FLOPS = " ".join(
 
 FAMILIES = {
     "ecp5": Family(
-        "-nowidelut",
+        "-nowidelut -run :map_luts",
         "--placer static --sdf top.sdf",
         ".bit",
         "TRELLIS_COMB",
         "MULT18X18D",
         "DP16KD",
-        before=[
-            # Given initial values, Yosys keeps registers that only ever hold 1, and merges them across the chip.
-            "setattr -unset init w:*",
-            "scratchpad -set synth_lattice.abc9.W 700",  # picoseconds: what a wire takes in a chip this full
-        ],
+        # Given initial values, Yosys keeps registers that only ever hold 1, and merges them across the chip.
+        before=["setattr -unset init w:*"],
+        # Yosys takes a wire to cost 300 ps, and so stacks up more LUTs than a chip this full allows.
+        after=["abc9 -maxlut 4 -W 700", "clean", "synth_ecp5 -nowidelut -top top -run map_cells:"],
     ),
     "iCE40": Family(
         "-run :map_ffs",
