@@ -46,7 +46,7 @@ _ICE40_FLIP_FLOPS = " ".join(
 FAMILIES = {
     "ecp5": Family(
         "-nowidelut -run :map_luts",
-        "--placer static --sdf top.sdf",
+        "--placer static",
         ".bit",
         "TRELLIS_COMB",
         "MULT18X18D",

@@ -7,6 +7,7 @@ multiplier of each stage pinned in order, it gathers the rest of the stage aroun
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from ..sw_model.build import Build
 
@@ -22,24 +23,34 @@ def _snake(rows: tuple[int, ...]) -> list[str]:
     return sites
 
 
+def _numbered(cells: dict[str, Any], pattern: str) -> list[Any]:
+    """The multipliers whose names match, in order of the number that the pattern finds."""
+    found = {
+        int(match[1]): cell
+        for name, cell in cells.items()
+        if cell["type"] == "MULT18X18D" and (match := re.search(pattern, name))
+    }
+    return [found[number] for number in sorted(found)]
+
+
 def ecp5_85f(netlist: Path, build: Build) -> None:
     """Pin the multipliers in Yosys's JSON. The chain ends near its start, leaving the bottom to the rest."""
     rows: tuple[int, ...]
     if build.design.dims == 2:
-        pattern, rows = r"\.accumulator_0\.U\$(\d+)\.dsp", (34, 10)
+        patterns, rows = [r"\.accumulator_0\.U\$(\d+)\.dsp"], (34, 10)
     elif build.shared:
-        pattern, rows = r"\.sweep\.stage_(\d+)\.", (58, 34, 10)
+        # So few sites are left that a stage's second multiplier must be given the one beside its first.
+        patterns, rows = [r"\.sweep\.stage_(\d+)\.", r"\.sum\$\d+\.U\$(\d+)\.dsp"], (58, 34, 10)
     else:
-        pattern, rows = r"\.press\.stage_(\d+)\.", (34, 10)
+        patterns, rows = [r"\.press\.stage_(\d+)\."], (34, 10)
     design = json.loads(netlist.read_text())
-    chain = {
-        int(found[1]): cell
-        for name, cell in design["modules"]["top"]["cells"].items()
-        if cell["type"] == "MULT18X18D" and (found := re.search(pattern, name))
-    }
+    cells = design["modules"]["top"]["cells"]
+    chain = [
+        cell for stage in zip(*(_numbered(cells, it) for it in patterns), strict=False) for cell in stage
+    ]
     sites = _snake(rows)
     if not _SHORTEST_CHAIN <= len(chain) <= len(sites):
         return
-    for place, number in enumerate(sorted(chain)):
-        chain[number]["attributes"]["BEL"] = sites[place * (len(sites) - 1) // (len(chain) - 1)]
+    for place, cell in enumerate(chain):
+        cell["attributes"]["BEL"] = sites[place * (len(sites) - 1) // (len(chain) - 1)]
     netlist.write_text(json.dumps(design))
