@@ -107,7 +107,7 @@ def test_a_missing_tool_gives_one_line_before_any_work(memfoam, fake, monkeypatc
 
 @pytest.mark.slow
 def test_a_real_build_that_misses_timing_fails(memfoam):
-    assert "at best and needs 96" in failure(memfoam(f"{SMALL} --fold 4 --clock 96 --seed 1"))
+    assert "at best and needs 96" in failure(memfoam(f"{SMALL} --clock 96 --seed 1"))
     assert not BITSTREAM.exists()
 
 
