@@ -12,7 +12,7 @@ KEYS = {
     *("bitstream", "clock_mhz", "fmax_mhz", "samples_per_clock", "label_latency_clocks"),
     *("luts", "multipliers", "block_rams", "min_refresh"),
 }
-SMALL = "build --board icebreaker --terms 4 --out work"
+SMALL = "build --board icebreaker --terms 16 --out work"
 BITSTREAM = Path("work/top.bin")
 NEXTPNR = """
 seed = int(sys.argv[sys.argv.index("--seed") + 1])
