@@ -36,6 +36,9 @@ class Family:
     after: Sequence[str] = ()
 
 
+#: Every register that matters is reset. Given initial values, Yosys keeps those that only ever hold 1 and
+#: merges them across the chip, and gives a block RAM's output its value through logic.
+_NO_INITIAL_VALUES = "setattr -unset init w:*"
 #: The iCE40 is short of cells, so ABC maps for area within the ten levels that 24 MHz allows, several times.
 _REMAP = "&st;&dch;&if,-K,4,-D,10;&mfs;&st;&synch2;&if,-K,4,-D,10;&mfs"
 _MAP_FOR_AREA = f"+strash;&get,-n;{_REMAP};{_REMAP};&put;mfs2;lutpack,-S,1"
@@ -51,8 +54,6 @@ FAMILIES = {
         "TRELLIS_COMB",
         "MULT18X18D",
         "DP16KD",
-        # Given initial values, Yosys keeps registers that only ever hold 1, and merges them across the chip.
-        before=["setattr -unset init w:*"],
         # Yosys takes a wire to cost 300 ps, and so stacks up more LUTs than a chip this full allows.
         after=["abc9 -maxlut 4 -W 700", "clean", "synth_ecp5 -nowidelut -top top -run map_cells:"],
     ),
@@ -64,7 +65,6 @@ FAMILIES = {
         "ICESTORM_DSP",
         "ICESTORM_RAM",
         before=[
-            "setattr -unset init a:uninitialised",
             "proc; flatten; opt -nodffe -nosdff; wreduce",
             # On the carry chain a comparison takes two cells a bit; in logic, one.
             "techmap t:$lt t:$le t:$gt t:$ge",
@@ -154,10 +154,14 @@ class Project:
     def _plan(self) -> Any:
         top = Top(self._board, self._build, self._clock_mhz)
         self._core = top.instrument.core
+        pinning = [
+            f'select -assert-count 1 c:{cell}; setattr -set BEL "{site}" c:{cell}'
+            for cell, site in self._board.floorplan(self._build).items()
+        ]
         plan = self._platform.prepare(
             top,
-            script_after_read="\n".join(self._family.before),
-            script_after_synth="\n".join(self._family.after),
+            script_after_read="\n".join([_NO_INITIAL_VALUES, *self._family.before]),
+            script_after_synth="\n".join([*self._family.after, *pinning]),
             synth_opts=self._family.synthesis,
             nextpnr_opts=self._family.placement,
         )
@@ -175,8 +179,6 @@ class Project:
         for stale in (self.bitstream, self._record):
             stale.unlink(missing_ok=True)
         self._run_step(SYNTHESIS)
-        if self._board.floorplan:
-            self._board.floorplan(self._folder / "top.json", self._build)
 
     def place(self, seed: int) -> Report:
         options = ["--seed", str(seed), "--freq", str(self._clock_mhz), "--timing-allow-fail"]

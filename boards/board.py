@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from amaranth import ClockDomain, ClockSignal, Elaboratable, Module, Signal
@@ -25,7 +24,7 @@ class Board:
     clock_mhz: Callable[[Build], int]
     loader: str  #: The board's name to openFPGALoader.
     leds: list[tuple[str, int]]  #: Resources for: running, sampling, damaged frame, too many wells.
-    floorplan: Callable[[Path, Build], None] | None = None  #: May add placement constraints to the netlist.
+    floorplan: Callable[[Build], dict[str, str]] = lambda _: {}  #: Sites for cells of the netlist, by name.
 
 
 class Top(Elaboratable):

@@ -4,15 +4,12 @@ nextpnr's placer tangles a chain of dozens of stages, and the crossings cost hal
 multiplier of each stage pinned in order, it gathers the rest of the stage around it.
 """
 
-import json
-import re
-from pathlib import Path
-from typing import Any
-
+from ..gateware.recurrence import orders
 from ..sw_model.build import Build
 
 _GROUPS = (4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105, 114)  #: Columns where four multipliers start.
 _SHORTEST_CHAIN = 24  #: The placer needs no help with fewer.
+_DATAPATH = "instrument.core.engine.datapath"
 
 
 def _snake(rows: tuple[int, ...]) -> list[str]:
@@ -23,34 +20,23 @@ def _snake(rows: tuple[int, ...]) -> list[str]:
     return sites
 
 
-def _numbered(cells: dict[str, Any], pattern: str) -> list[Any]:
-    """The multipliers whose names match, in order of the number that the pattern finds."""
-    found = {
-        int(match[1]): cell
-        for name, cell in cells.items()
-        if cell["type"] == "MULT18X18D" and (match := re.search(pattern, name))
-    }
-    return [found[number] for number in sorted(found)]
-
-
-def ecp5_85f(netlist: Path, build: Build) -> None:
-    """Pin the multipliers in Yosys's JSON. The chain ends near its start, leaving the bottom to the rest."""
-    rows: tuple[int, ...]
+def ecp5_85f(build: Build) -> dict[str, str]:
+    """A site for each multiplier of the chain. It ends near its start, leaving the bottom to the rest."""
+    rows: tuple[int, ...] = (34, 10)
+    # The last stage has no term to hand on, so it may have no multiplier.
+    last = len(orders(build.design.terms, build.fold)) - 1
     if build.design.dims == 2:
-        patterns, rows = [r"\.accumulator_0\.U\$(\d+)\.dsp"], (34, 10)
+        chain = [f"plane.cross_{number}" for number in range(build.design.terms * (last + 1))]
     elif build.shared:
         # So few sites are left that a stage's second multiplier must be given the one beside its first.
-        patterns, rows = [r"\.sweep\.stage_(\d+)\.", r"\.sum\$\d+\.U\$(\d+)\.dsp"], (58, 34, 10)
+        chain = [name for n in range(last) for name in (f"sweep.stage_{n}.step", f"sum.weigh_{n}")]
+        chain, rows = [*chain, f"sum.weigh_{last}"], (58, *rows)
     else:
-        patterns, rows = [r"\.press\.stage_(\d+)\."], (34, 10)
-    design = json.loads(netlist.read_text())
-    cells = design["modules"]["top"]["cells"]
-    chain = [
-        cell for stage in zip(*(_numbered(cells, it) for it in patterns), strict=False) for cell in stage
-    ]
+        chain = [f"press.stage_{number}.step" for number in range(last)]
     sites = _snake(rows)
     if not _SHORTEST_CHAIN <= len(chain) <= len(sites):
-        return
-    for place, cell in enumerate(chain):
-        cell["attributes"]["BEL"] = sites[place * (len(sites) - 1) // (len(chain) - 1)]
-    netlist.write_text(json.dumps(design))
+        return {}
+    return {
+        f"{_DATAPATH}.{name}.dsp": sites[place * (len(sites) - 1) // (len(chain) - 1)]
+        for place, name in enumerate(chain)
+    }

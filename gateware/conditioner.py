@@ -17,6 +17,11 @@ AxisWords = wiring.Signature(
 )
 
 
+def _below(a: Any, b: Any) -> Any:
+    """`a < b`, in offset binary: Yosys makes a signed comparison of two carry chains in series."""
+    return Cat(a[:-1], ~a[-1]) < Cat(b[:-1], ~b[-1])
+
+
 class Conditioner(wiring.Component):
     """A sample every clock. `cell` follows it by `cell_delay` clocks, and the other outputs by `delay`."""
 
@@ -40,7 +45,7 @@ class Conditioner(wiring.Component):
         # A label must not be late, so a grid that has to be zoomed takes the subtraction's clock to do it.
         zooms = grid.zoom != 1 << ZOOM_FRACTION_BITS
         offset = delayed(m, self.sample - axis.centre, 0 if zooms else 1)
-        point = multiply(m, offset[: f.WORD_BITS].as_signed(), axis.gain) >> f.GAIN_FRACTION_BITS
+        point = multiply(m, "gain", offset[: f.WORD_BITS].as_signed(), axis.gain) >> f.GAIN_FRACTION_BITS
         fits = delayed(m, offset[-1] == offset[-2], Multiplier.delay + zooms)
 
         coarse = point[ZOOM_DROPPED_BITS : f.WORD_BITS].as_signed()
@@ -53,7 +58,8 @@ class Conditioner(wiring.Component):
         point = delayed(m, point, int(zooms), signed(2 * f.WORD_BITS - f.GAIN_FRACTION_BITS))
         sample, unusable = delayed(m, self.sample), Signal()
         m.d.comb += unusable.eq(delayed(m, sample == f.UNUSABLE))
-        wanted = delayed(m, delayed(m, sample >= axis.low) & delayed(m, sample <= axis.high) & ~unusable)
+        under, over = delayed(m, _below(sample, axis.low)), delayed(m, _below(axis.high, sample))
+        wanted = delayed(m, ~under & ~over & ~unusable)
         accepted = delayed(m, point >= -reach) & delayed(m, point <= reach) & delayed(m, wanted & fits)
         m.d.comb += [
             self.point.eq(delay_line(m, point[: f.WORD_BITS], 2)),

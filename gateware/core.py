@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, signed
+from amaranth import Cat, Module, Signal, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
-from amaranth.utils import exact_log2
 
 from ..sw_model import formats as f
 from ..sw_model.build import LANE_BITS, Build
-from ..sw_model.device import Conditioning, Rule, Settings
-from ..sw_model.registers import CORE, MAGIC, MOMENT_STRIDE, VERSION, Command, settings_words
-from ..sw_model.series import SERIES
+from ..sw_model.device import Settings
+from ..sw_model.errors import MemfoamError
+from ..sw_model.registers import settings_words
 from .bus import Bus
 from .conditioner import Conditioner
+from .controls import add_registers
 from .engine import Engine
 from .intake import Intake
-from .lanes import CODES, Lanes
+from .lanes import Lanes
 from .pipeline import delayed, every, gated, pulses
 from .primitives import Ram
 from .register_file import RegisterFile
@@ -32,14 +32,21 @@ class Core(wiring.Component):
     it clears its RAMs, and then learns with the default settings.
 
     A build with lanes also has `wide_i`, for that many 10-bit samples every clock, and `wide_o`, which cannot
-    be stalled. The `wide` register chooses between the two pairs; `latency` and `min_refresh` are the wide
-    pair's.
+    be stalled. The `wide` register chooses between the two pairs, and `wide` here is its value after a reset.
+    `latency` and `min_refresh` are the wide pair's.
     """
 
-    def __init__(self, build: Build, settings: Settings | None = None) -> None:
+    def __init__(self, build: Build, settings: Settings | None = None, *, wide: bool = False) -> None:
         self.build, design = build, build.design
-        self._initial = settings_words(settings or Settings.after_reset(design))
-        self._engine = Engine(build)
+        settings = settings or Settings.after_reset(design)
+        if wide and (build.lanes == 1 or settings.refresh % build.lanes or settings.refresh == build.lanes):
+            raise MemfoamError(
+                f"cannot start wide with lanes={build.lanes} and refresh={settings.refresh}; "
+                "take two or more lanes, and a refresh of two or more times as many"
+            )
+        self._initial = settings_words(settings)
+        self._engine, self._intake = Engine(build), Intake()
+        self._conditioners = [Conditioner(design) for _ in range(design.dims)]
         members = {
             "i": In(stream.Signature(design.dims * f.WORD_BITS)),
             "o": Out(stream.Signature(f.WORD_BITS)),
@@ -50,7 +57,7 @@ class Core(wiring.Component):
         self.epoch_clocks = self._engine.clocks + Conditioner.delay + 8
         self.latency, self.min_refresh = Conditioner.delay + 1, -(-self.epoch_clocks // build.period)
         if build.lanes > 1:
-            self._lanes = Lanes(build)
+            self._lanes, self._initial["wide"] = Lanes(build), int(wide)
             self.epoch_clocks += self._lanes.clocks
             self.latency, self.min_refresh = Lanes.latency, self.epoch_clocks * build.lanes
             members["wide_i"] = In(stream.Signature(data.ArrayLayout(signed(LANE_BITS), build.lanes)))
@@ -61,173 +68,105 @@ class Core(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        build, design, engine = self.build, self.build.design, self._engine
-        m.submodules.engine = engine
-        m.submodules.intake = intake = Intake()
+        build, engine, intake = self.build, self._engine, self._intake
+        m.submodules.engine, m.submodules.intake = engine, intake
         m.submodules.results = results = ResultBuffer(f.WORD_BITS, sparse=build.period > 4 * OVERRUN)
-        conditioners = [Conditioner(design) for _ in range(design.dims)]
-        m.submodules += conditioners
-        registers = self._registers(m, intake, conditioners)
+        for number, conditioner in enumerate(self._conditioners):
+            m.submodules[f"conditioner_{number}"] = conditioner
+            m.d.comb += conditioner.sample.eq(self.i.payload.word_select(number, f.WORD_BITS))
+        registers = add_registers(
+            m, build, self._initial, self.min_refresh, engine, intake, self._conditioners, self.busy
+        )
+        wiring.connect(m, wiring.flipped(self.bus), registers.bus)
         wiring.connect(m, results.o, wiring.flipped(self.o))
-
-        # What the conditioners were given a clock ago. With lanes, these give way to the drain.
-        turn, taken, learn, flush = every(m, build.period), Signal(), Signal(), Signal()
-        m.d.comb += [intake.turn.eq(turn), intake.valid.eq(self.i.valid), self.i.ready.eq(intake.ready)]
-        m.d.comb += [intake.room.eq(results.room), results.reserve.eq(intake.label)]
-        m.d.comb += [learn.eq(intake.learn), flush.eq(intake.flush), taken.eq(learn | flush)]
         m.d.comb += [
-            it.sample.eq(self.i.payload.word_select(n, f.WORD_BITS)) for n, it in enumerate(conditioners)
+            self.crowded.eq(engine.mapper.crowded),
+            intake.turn.eq(every(m, build.period)),
+            intake.valid.eq(self.i.valid),
+            intake.room.eq(results.room),
+            self.i.ready.eq(intake.ready),
+            results.reserve.eq(intake.label),
         ]
 
-        # Counted from an epoch's first sample, since a survey may flush it more than once.
-        frozen, owes_decay, bank = registers.settings.freeze, Signal(), Signal()
-        owing = owes_decay | (intake.opens & ~frozen)
-        m.d.sync += owes_decay.eq(owing & ~intake.flush)
-        with m.If(intake.flush):
-            m.d.sync += [engine.moments.decay.eq(owing), engine.draw.eq(~(intake.closes & frozen))]
-            m.d.sync += [engine.mapper.commit.eq(intake.closes), bank.eq(bank ^ (intake.closes & ~frozen))]
-        m.d.comb += engine.mapper.bank.eq(bank)
+        # What the conditioners were given a clock ago. With lanes, these give way to the drain.
+        learn, flush = Signal(), Signal()
+        m.d.comb += [learn.eq(intake.learn), flush.eq(intake.flush)]
+        self._learn(m, registers, learn, flush)
+        bank = self._end_epochs(m, registers.settings.freeze)
+        self._label(m, results, bank)
+        if build.lanes > 1:
+            self._widen(m, registers, results, bank, learn, flush)
+        return m
 
+    def _learn(self, m: Module, registers: RegisterFile, learn: Any, flush: Any) -> None:
+        engine, conditioners, datapath = self._engine, self._conditioners, self._engine.datapath
         rest = Conditioner.delay - 1
-        datapath, soon = engine.datapath, delayed(m, taken, rest - 1)
-        counted, unusable = delayed(m, learn, rest), Cat(it.unusable for it in conditioners).any()
+        soon, counted = delayed(m, learn | flush, rest - 1), delayed(m, learn, rest)
+        unusable = Cat(it.unusable for it in conditioners).any()
         accepted = Cat(it.accepted for it in conditioners).all()
         m.d.comb += [
-            datapath.tick.eq(delayed(m, every(m, build.fold), Conditioner.delay)),
+            datapath.tick.eq(delayed(m, every(m, self.build.fold), Conditioner.delay)),
             datapath.soon.eq(soon),
             datapath.taken.eq(delayed(m, soon)),
             datapath.flush.eq(pulses(m, flush, rest)[-1]),
             datapath.copies.eq(1),
-            datapath.counts[f.WEIGHT].eq(delayed(m, learn & ~frozen, rest) & accepted),
+            datapath.counts[f.WEIGHT].eq(delayed(m, learn & ~registers.settings.freeze, rest) & accepted),
             datapath.counts[f.SAMPLES].eq(counted),
             datapath.counts[f.OUTSIDE].eq(counted & ~accepted & ~unusable),
             datapath.counts[f.SKIPPED].eq(counted & unusable),
             *(point.eq(it.point) for point, it in zip(datapath.points, conditioners, strict=True)),
             # A wipe ends with a flush that only empties the accumulators.
             engine.flush.eq(datapath.flush & ~registers.wiping),
-            intake.drawn.eq(engine.done | (datapath.flush & registers.wiping)),
+            self._intake.drawn.eq(engine.done | (datapath.flush & registers.wiping)),
         ]
 
-        m.submodules.map = copy = Ram(f.WORD_BITS, 2 * design.cells)
-        paint, labelling_bank = engine.mapper.paint, bank ^ intake.eager
+    def _end_epochs(self, m: Module, frozen: Any) -> Any:
+        """Tell the engine what each flush asks of it. Returns the bank of the map that labels samples."""
+        engine, intake = self._engine, self._intake
+        # Counted from an epoch's first sample, since a survey may flush it more than once.
+        owes_decay, bank = Signal(), Signal()
+        owing = owes_decay | (intake.opens & ~frozen)
+        m.d.sync += owes_decay.eq(owing & ~intake.flush)
+        with m.If(intake.flush):
+            m.d.sync += [engine.moments.decay.eq(owing), engine.draw.eq(~(intake.closes & frozen))]
+            m.d.sync += [engine.mapper.commit.eq(intake.closes), bank.eq(bank ^ (intake.closes & ~frozen))]
+        m.d.comb += engine.mapper.bank.eq(bank)
+        return bank ^ intake.eager
+
+    def _label(self, m: Module, results: ResultBuffer, bank: Any) -> None:
+        m.submodules.map = copy = Ram(f.WORD_BITS, 2 * self.build.design.cells)
+        paint, conditioners = self._engine.mapper.paint, self._conditioners
+        painted = paint.address, paint.result, paint.write
         cells = Cat(it.cell for it in conditioners)
         m.d.comb += [
-            *copy.write(
-                *(
-                    delayed(m, value, int(not build.compact))
-                    for value in (paint.address, paint.result, paint.write)
-                )
-            ),
-            copy.read_address.eq(Cat(cells, delayed(m, labelling_bank, Conditioner.cell_delay - 1))),
+            *copy.write(*(delayed(m, value, int(not self.build.compact)) for value in painted)),
+            copy.read_address.eq(Cat(cells, delayed(m, bank, Conditioner.cell_delay - 1))),
             results.item.eq(gated(copy.read_data, Cat(it.on_map for it in conditioners).all())),
-            results.push.eq(pulses(m, results.reserve, rest)[-1]),
+            results.push.eq(pulses(m, results.reserve, Conditioner.delay - 1)[-1]),
         ]
-        if build.lanes == 1:
-            return m
 
+    def _widen(
+        self, m: Module, registers: RegisterFile, results: ResultBuffer, bank: Any, learn: Any, flush: Any
+    ) -> None:
+        """While `wide`, the intake serves the lanes, and the conditioner their drain."""
         m.submodules.lanes = lanes = self._lanes
-        wide, (conditioner,) = registers.settings.wide, conditioners
-        wiring.connect(m, paint, lanes.paint)
-        m.d.comb += [lanes.codes.eq(self.wide_i.payload), self.wide_o.payload.eq(lanes.results)]
+        wide, intake, (conditioner,) = registers.settings.wide, self._intake, self._conditioners
+        wiring.connect(m, self._engine.mapper.paint, lanes.paint)
         m.d.comb += [
+            lanes.codes.eq(self.wide_i.payload),
             lanes.cell.eq(conditioner.cell),
             lanes.on_map.eq(conditioner.on_map),
-            lanes.bank.eq(labelling_bank),
+            lanes.bank.eq(bank),
+            lanes.turn.eq(every(m, self.build.fold)),
+            lanes.wiping.eq(registers.wiping),
+            lanes.closes.eq(intake.closes),
+            self.wide_o.payload.eq(lanes.results),
+            self.wide_o.valid.eq(lanes.answered),
         ]
-        m.d.comb += [lanes.turn.eq(every(m, build.fold)), lanes.wiping.eq(registers.wiping)]
-        m.d.comb += lanes.closes.eq(intake.closes)
-        m.d.comb += self.wide_o.valid.eq(lanes.answered)
         with m.If(delayed(m, wide)):
             m.d.comb += [intake.turn.eq(1), intake.room.eq(1), intake.valid.eq(self.wide_i.valid)]
             m.d.comb += [self.wide_i.ready.eq(intake.ready), self.i.ready.eq(0), results.reserve.eq(0)]
             m.d.comb += [lanes.learn.eq(intake.learn), lanes.label.eq(intake.label)]
         with m.If(delayed(m, wide | registers.wiping)):
             m.d.comb += [lanes.flush.eq(intake.flush), learn.eq(lanes.draining), flush.eq(lanes.drained)]
-            m.d.comb += [conditioner.sample.eq(lanes.sample), datapath.copies.eq(lanes.copies)]
-        return m
-
-    def _registers(self, m: Module, intake: Intake, conditioners: list[Conditioner]) -> RegisterFile:
-        build, design, engine = self.build, self.build.design, self._engine
-        landscape, mapper, axes = engine.landscape, engine.mapper, "xy"[: design.dims]
-        initial = (
-            self._initial | {f"probe_{axis}": 0 for axis in axes} | ({"wide": 0} if build.lanes > 1 else {})
-        )
-        last_label, probing = Signal(f.LABEL_BITS), Signal()
-        constants = {
-            "magic": MAGIC,
-            "version": VERSION,
-            "series": SERIES.index(design.series),
-            "terms": design.terms,
-            "dims": design.dims,
-            "lanes": build.lanes,
-            "period": 1 if build.lanes > 1 else build.period,
-            "min_refresh": min(self.min_refresh, f.MAX_REFRESH) - 1,
-        }
-        values = {
-            "status": Cat(self.busy, mapper.crowded),
-            "events": mapper.events,
-            "shift": engine.moments.shift,
-            "answer_low": landscape.answer[: f.WORD_BITS],
-            "answer_high": landscape.answer[f.WORD_BITS :],
-            "left": intake.left,
-            "last_label": last_label,
-        }
-        present = {
-            name: entry for name, entry in CORE.items() if name in [*constants, *initial, *values, "command"]
-        }
-        # The wipe must also outlast whatever a reset left in the pipelines, which have none.
-        words = max(
-            MOMENT_STRIDE * design.moments, 4 * design.cells, 2 * engine.datapath.evaluation_delay, CODES
-        )
-        m.submodules.registers = registers = RegisterFile(present, constants, initial, words)
-        settings, written = registers.settings, registers.written
-        for name in registers.shown.signature.members:
-            m.d.comb += getattr(registers.shown, name).eq(
-                values[name] if name in values else getattr(settings, name)
-            )
-        wiring.connect(m, wiring.flipped(self.bus), registers.bus)
-        wiring.connect(m, registers.windows.moments, engine.moments.window)
-        for name in ("log", "ids", "maps"):
-            wiring.connect(m, getattr(registers.windows, name), getattr(mapper, name))
-
-        def commanded(command: Command) -> Any:
-            return registers.command[exact_log2(command)]
-
-        for axis, conditioner, at in zip(axes, conditioners, landscape.at, strict=True):
-            m.d.comb += at.eq(getattr(settings, f"probe_{axis}"))
-            for field in Conditioning._fields:
-                m.d.comb += getattr(conditioner.axis, field).eq(getattr(settings, f"{field}_{axis}"))
-        m.d.comb += [getattr(mapper.rule, name).eq(getattr(settings, name)) for name in Rule._fields]
-
-        slope = Cat(commanded(command) for command in (Command.SLOPE_X, Command.SLOPE_Y)[: design.dims])
-        m.d.sync += landscape.probe.eq(commanded(Command.DEPTH) | slope.any())
-        m.d.sync += probing.eq(landscape.probe | (probing & ~pulses(m, landscape.done, 2)[-1]))
-        with m.If(~probing & ~landscape.probe):
-            m.d.sync += landscape.slope.eq(slope)
-        with m.If(mapper.given | written.last_label | registers.wiping):
-            m.d.sync += last_label.eq(Mux(mapper.given, mapper.given_label, registers.data))
-
-        refresh, restart, survey = settings.refresh, written.refresh, commanded(Command.SURVEY)
-        if build.lanes > 1:
-            refresh = delayed(m, Mux(settings.wide, refresh >> exact_log2(build.lanes), refresh))
-            restart |= written.wide
-            # The lanes learn each code's cell from a drain, so one follows any change to the conditioner.
-            moved = Cat(
-                written.wide, *(getattr(written, f"{field}_x") for field in Conditioning._fields)
-            ).any()
-            survey |= pulses(m, moved, 2)[-1] & settings.wide
-        m.d.comb += [
-            engine.moments.forgetting.eq(Cat(settings.forgetting_low, settings.forgetting_high)),
-            mapper.last_label.eq(last_label),
-            mapper.wiping.eq(registers.wiping),
-            intake.locked.eq(registers.locked),
-            intake.refresh.eq(refresh),
-            intake.restart.eq(pulses(m, restart | registers.wiped, 2)[-1]),
-            intake.resume.eq(written.left),
-            intake.resume_left.eq(registers.data),
-            intake.survey.eq(survey | registers.wiped),
-            registers.busy.eq(intake.busy | probing),
-            self.busy.eq(delayed(m, registers.busy | registers.wiping)),
-            self.crowded.eq(mapper.crowded),
-        ]
-        return registers
+            m.d.comb += [conditioner.sample.eq(lanes.sample), self._engine.datapath.copies.eq(lanes.copies)]

@@ -78,14 +78,15 @@ class Datapath(wiring.Component):
         if self._build.design.dims == 1:
             link(m, tally.o, self._press_line(m), wiring.flipped(self.sums))
             return m
-        plane = self._plane
+        m.submodules.plane = plane = self._plane
         m.d.comb += [
             plane.valid.eq(self.taken),
             plane.live.eq(self.counts[f.WEIGHT]),
             plane.flush.eq(self.flush),
         ]
         m.d.comb += [into.eq(point) for into, point in zip(plane.points, self.points, strict=True)]
-        link(m, tally.o, [plane], wiring.flipped(self.sums))
+        wiring.connect(m, tally.o, plane.i)
+        wiring.connect(m, plane.o, wiring.flipped(self.sums))
         return m
 
     def _evaluate(self, m: Module) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, signed
+from amaranth import Cat, Const, Module, Mux, Signal, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -11,7 +11,7 @@ from ..sw_model import formats as f
 from ..sw_model.build import LANE_BITS, Build
 from .conditioner import Conditioner
 from .mapper import painting
-from .pipeline import count, delayed, held, pulses, register
+from .pipeline import count, delayed, either, gated, held, pulses, register
 from .primitives import Ram
 from .recurrence import WORD
 
@@ -38,13 +38,22 @@ class Histogram(wiring.Component):
         m = Module()
         banks = [Ram(self.count.shape(), CODES) for _ in range(2)]
         key, counted = Cat(self.code, self.bank), register(self.count.shape(), "counted")
-        bank = delayed(m, self.bank, Ram.delay)
-        known = Mux(bank, banks[1].read_data, banks[0].read_data)
-        for age in reversed(range(1, HAZARD + 1)):
-            same = delayed(m, self.valid, age) & (key == delayed(m, key, age))
-            known = Mux(delayed(m, same, Ram.delay), delayed(m, counted, age - 1), known)
-        m.d.sync += counted.eq(known + 1)
-        m.d.comb += self.count.eq(delayed(m, Mux(bank, banks[0].read_data, banks[1].read_data)))
+        # A count may come from far across the chip, so its source is chosen a clock before it arrives.
+        bank = delayed(m, self.bank, Ram.delay - 1)
+        latest, *earlier = (
+            delayed(m, delayed(m, self.valid, age) & (key == delayed(m, key, age)), Ram.delay - 1)
+            for age in range(1, HAZARD + 1)
+        )
+        forwarded, missed = Const(0), latest | Cat(earlier).any()
+        for age, same in reversed(list(enumerate(earlier))):
+            forwarded = Mux(same, delayed(m, counted, age), forwarded)
+        sources = [
+            delayed(m, gated(forwarded, ~latest)),
+            gated(counted, delayed(m, latest)),
+            *(gated(ram.read_data, delayed(m, ~missed & (bank == n))) for n, ram in enumerate(banks)),
+        ]
+        m.d.sync += counted.eq(either(sources) + 1)
+        m.d.comb += self.count.eq(delayed(m, Mux(delayed(m, bank), banks[0].read_data, banks[1].read_data)))
 
         valid, code, written = (delayed(m, value, HAZARD) for value in (self.valid, self.code, self.bank))
         clearing, cleared = delayed(m, self.draining), delayed(m, self.drained)

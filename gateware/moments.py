@@ -42,10 +42,10 @@ class _Beats:
         return either([self(word, at) for word in range(words, MOMENT_STRIDE)])
 
 
-def _scaled(m: Module, word: Any, factor: Any, beats: _Beats, at: int) -> Any:
+def _scaled(m: Module, name: str, word: Any, factor: Any, beats: _Beats, at: int) -> Any:
     """A stream of sign-extended moments, times `factor` over 2^32 and rounded down, `SCALE_DELAY` later."""
-    low = multiply(m, word, factor[: f.WORD_BITS])
-    high = multiply(m, delayed(m, Mux(beats(-1, at), 0, word)), factor[f.WORD_BITS :])
+    low = multiply(m, f"{name}_low", word, factor[: f.WORD_BITS])
+    high = multiply(m, f"{name}_high", delayed(m, Mux(beats(-1, at), 0, word)), factor[f.WORD_BITS :])
     at += Multiplier.delay
     column = delayed(m, low + high)
     total, carry = Signal(len(column) + 1), register(len(column) + 1 - f.WORD_BITS, "carry")
@@ -130,7 +130,11 @@ class Moments(wiring.Component):
             word, at, weighed_all = lost, LOST, read_all & second_pass
         else:
             m.d.comb += factor.eq(delayed(m, forgetting))
-            word, at, weighed_all = _scaled(m, updated, gain(UPDATED), beats, UPDATED), WEIGHED, read_all
+            word, at, weighed_all = (
+                _scaled(m, "weigh", updated, gain(UPDATED), beats, UPDATED),
+                WEIGHED,
+                read_all,
+            )
         weighed_address, weighing = place(at)
         m.d.comb += weighed.write(weighed_address, word, weighing)
         self._measure(
@@ -162,7 +166,7 @@ class Moments(wiring.Component):
             return result
 
         old = extended(moments.read_data, f.MOMENT_WORDS, READ - 1)
-        lost = _scaled(m, old, factor, beats, READ)
+        lost = _scaled(m, "decay", old, factor, beats, READ)
 
         addend = extended(self.sums.word, 1 + sum_words(design.basis.term_bits), LOST - 2)
         with m.If(beats(0, LOST - 2)):

@@ -40,8 +40,8 @@ class PlaneSums(wiring.Component):
         m = Module()
         number = register(self._number_bits, "number")
         m.d.sync += number.eq(number + self.valid)
-        for axis, point in zip(self._axes, self.points, strict=True):
-            m.submodules += axis
+        for name, axis, point in zip("xy", self._axes, self.points, strict=True):
+            m.submodules[f"press_{name}"] = axis
             m.d.comb += [axis.i.valid.eq(self.valid), axis.i.live.eq(self.live), axis.i.point.eq(point)]
             m.d.comb += axis.i.tag.eq(Cat(self.flush, number))
 
@@ -63,7 +63,7 @@ class PlaneSums(wiring.Component):
                 term = held(m, stream, starts)
                 starts, lap, flush, *second = (delayed(m, it) for it in (starts, lap, flush, *second))
                 for other, others in zip(second, self._orders, strict=True):
-                    product = multiply(m, term, other)
+                    product = multiply(m, f"cross_{len(accumulators)}", term, other)
                     accumulator = Accumulator(WORD_BITS, self._fold, len(others))
                     later = Multiplier.delay + 1
                     m.d.comb += [

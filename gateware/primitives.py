@@ -86,10 +86,9 @@ class Multiplier(wiring.Component):
         )
 
 
-def multiply(m: Module, a: Any, b: Any, late: bool = False) -> Any:
-    """`a * b`, `Multiplier.delay` clocks later, or one more if `late`."""
-    multiplier = Multiplier(a.shape(), b.shape(), late)
-    m.submodules += multiplier
+def multiply(m: Module, name: str, a: Any, b: Any, late: bool = False) -> Any:
+    """`a * b`, `Multiplier.delay` clocks later, or one more if `late`. A floorplan finds it by `name`."""
+    m.submodules[name] = multiplier = Multiplier(a.shape(), b.shape(), late)
     m.d.comb += [multiplier.a.eq(a), multiplier.b.eq(b)]
     return multiplier.product
 
@@ -157,10 +156,7 @@ class Ram(wiring.Component):
         # A whole power of two needs no multiplexer. Yosys ignores `no_rw_check` on a clocked port.
         ram = self._infer(m, written, 1 << len(address), {"no_rw_check": 1, "ram_style": "block"})
         reader = ram.read_port(domain="comb")
-        # The synthesis script takes away its initial value, which a block RAM could only have through logic.
-        word = Signal(self._width, reset_less=True, attrs={"uninitialised": 1})
-        m.d.sync += word.eq(reader.data)
-        m.d.comb += [reader.addr.eq(address), read.eq(word)]
+        m.d.comb += [reader.addr.eq(address), read.eq(delayed(m, reader.data))]
 
     def _on_ecp5(self, m: Module, written: Any, read: Any) -> None:
         # Blocks sit side by side, each holding a few bits of every word, so no multiplexer follows them.

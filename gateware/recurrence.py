@@ -76,10 +76,10 @@ class Stage(wiring.Component):
         if times_delay(beta) <= Multiplier.delay + 1 and not self._compact:
             scaled = times(m, now["value"], beta, Multiplier.delay + 1)
         else:
-            scaled = multiply(m, now["value"], beta, late=True)
+            scaled = multiply(m, "scale", now["value"], beta, late=True)
         carry = Signal(signed(CARRY_BITS))
         m.d.comb += carry.eq(scaled << CARRY_GUARD_BITS >> basis.beta_bits)
-        product = multiply(m, now["point"], now["value"]) >> WORD_BITS - 1 - CARRY_GUARD_BITS
+        product = multiply(m, "step", now["point"], now["value"]) >> WORD_BITS - 1 - CARRY_GUARD_BITS
         # The carry travels inverted, since not every family's adders can subtract.
         following = (product << 1 | 1) + (delay_line(m, now["carry"], Multiplier.delay) << 1 | 1) >> 1
         following = delayed(m, following, shape=signed(CARRY_BITS + 1))

@@ -79,16 +79,17 @@ class RegisterFile(wiring.Component):
         is_register = delayed(m, ~address[REGISTER_ADDRESS_BITS:].any())
 
         writing = delayed(m, act & bus.write)
+        writing_register = delayed(m, act & bus.write & is_register)
         for name, entry in registers.items():
             if entry.access != "read":
-                m.d.sync += getattr(self.written, name).eq(writing & is_register & (low == entry.address))
+                m.d.sync += getattr(self.written, name).eq(writing_register & (low == entry.address))
         for name in self._initial:
             with m.If(getattr(self.written, name)):
                 m.d.sync += getattr(self.settings, name).eq(self.data)
         m.d.sync += self.command.eq(gated(self.data, self.written.command))
 
         shown = {name: getattr(self.shown, name) for name in self.shown.signature.members}
-        copied = self._read_copy(m, low, writing & is_register)
+        copied = self._read_copy(m, low, writing_register)
         answers = [gated(read_registers(m, low, registers, shown) | copied, is_register)]
         for name, region in REGIONS.items():
             window = getattr(self.windows, name)

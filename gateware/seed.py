@@ -41,14 +41,16 @@ class Seed(wiring.Component):
         if not self._kappa.value:
             m.d.comb += self.value.eq(coarse[0])
             return m
-        square = multiply(m, self.point, self.point)[f.SQUARE_DROPPED_BITS : 2 * f.WORD_BITS - 1]
+        square = multiply(m, "square", self.point, self.point)[f.SQUARE_DROPPED_BITS : 2 * f.WORD_BITS - 1]
         power = times(m, square, self._kappa, times_delay(self._kappa), steady)
         power >>= seed_dropped_bits(self._basis)
         fraction = power[: f.SEED_FRACTION_BITS]
 
         slope = delayed(m, lookup(m, fraction[-f.SEED_SLOPE_BITS :], slopes, range(max(slopes) + 1)))
         fine = aligned(m, fraction[: f.SEED_FINE_BITS], steady=steady)
-        fall = multiply(m, slope, fine) if self._compact else times(m, slope, fine, INTERPOLATION_DELAY)
+        fall = (
+            multiply(m, "fall", slope, fine) if self._compact else times(m, slope, fine, INTERPOLATION_DELAY)
+        )
         step = aligned(m, fraction[f.SEED_FINE_BITS :], 1 + INTERPOLATION_DELAY - Ram.delay, steady=steady)
         value = table(m, step, coarse, f.WORD_BITS - 1) - (fall >> f.SEED_FINE_BITS)
         exponent = (power >> f.SEED_FRACTION_BITS)[: len(self.exponent)]

@@ -75,7 +75,7 @@ class SeriesSum(wiring.Component):
             if len(tap.copies):
                 evaluating, copies = (delayed(m, value, TERM_DELAY) for value in (tap.evaluating, tap.copies))
                 factor = Mux(evaluating, factor, copies)
-            product = multiply(m, factor, tap.term)
+            product = multiply(m, f"weigh_{number}", factor, tap.term)
             m.d.comb += self.products[number].eq(product)
 
             # The partial sum goes round with its point, and on to the next stage after the last lap.

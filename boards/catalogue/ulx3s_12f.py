@@ -12,5 +12,5 @@ BOARD = replace(
     platform=ULX3S_12F_Platform,
     plan=lambda design, lanes: Build(design, fold=32, sweep_fold=32, lanes=lanes),
     clock_mhz=lambda _: 100,
-    floorplan=None,
+    floorplan=lambda _: {},
 )

@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The core's wide ports against the bit-accurate model, which knows nothing of lanes."""
 
 from dataclasses import replace
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from amaranth import Signal
 
+from memfoam import MemfoamError
 from memfoam.gateware.core import Core
 from memfoam.hw.driver import Driver, writes
 from memfoam.sw_model import formats as f
@@ -21,6 +23,7 @@ from tb.simulate import parameters, receive, run_bench, send, start
 
 bench = cocotb.test(timeout_time=50, timeout_unit="ms")
 DROPPED_BITS = f.WORD_BITS - LANE_BITS
+HOSTLESS_REFRESH = 8000
 EVERY_CODE = np.arange(f.UNUSABLE, f.LARGEST, 1 << DROPPED_BITS, np.int16)[:, None]
 
 
@@ -145,12 +148,45 @@ async def counts_the_longest_epoch_of_one_code(dut):
     await on_twin(WideLink(dut, idle=0), fills_a_count, WideDriver)
 
 
+@cocotb.test(timeout_time=50, timeout_unit="ms", skip=True)
+async def starts_wide_with_no_host(dut):
+    design = described().design
+    settings, codes = hardest_run(design, HOSTLESS_REFRESH, epochs=4)
+    codes = coarse(codes)
+    await start(dut)
+    answers = await answers_on_time(dut, turns(codes), 1, parameters()["latency"], "wide_")
+    np.testing.assert_array_equal(unpacked(answers), scenarios.predicted(design, settings, codes))
+
+
+def run_lanes(core, cases):
+    core.wide_o.ready = Signal()  # Amaranth cannot make a port of a constant
+    timing = {"min_refresh": core.min_refresh, "latency": core.latency}
+    run_bench(core, __name__, testcase=cases, build=describe(core.build), **timing)
+
+
 @pytest.mark.parametrize(
     ("lanes", "fold", "cases"),
     [(4, 1, None), (2, 2, ["matches_the_model", "never_stalls_and_answers_on_time"])],
 )
 def test_lanes(lanes, fold, cases):
-    core = Core(build := Build(Design(terms=12), fold, None, lanes))
-    core.wide_o.ready = Signal()  # Amaranth cannot make a port of a constant
-    timing = {"min_refresh": core.min_refresh, "latency": core.latency}
-    run_bench(core, __name__, testcase=cases, build=describe(build), **timing)
+    run_lanes(Core(Build(Design(terms=12), fold, None, lanes)), cases)
+
+
+@pytest.mark.slow
+def test_sixteen_lanes_of_64_terms():
+    run_lanes(
+        Core(Build.fastest(Design(), lanes=16)), ["matches_the_model", "never_stalls_and_answers_on_time"]
+    )
+
+
+def test_lanes_with_no_host():
+    build = Build.fastest(Design(terms=8), lanes=2)
+    settings, _ = hardest_run(build.design, HOSTLESS_REFRESH, epochs=4)
+    run_lanes(Core(build, settings, wide=True), "starts_wide_with_no_host")
+
+
+@pytest.mark.parametrize(("lanes", "refresh"), [(1, 4096), (4, 4098), (4, 4)])
+def test_a_wide_start_needs_lanes_and_whole_turns(lanes, refresh):
+    build = Build.fastest(Design(terms=8), lanes)
+    with pytest.raises(MemfoamError, match="cannot start wide"):
+        Core(build, settings_for(build.design, refresh=refresh), wide=True)
