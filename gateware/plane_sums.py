@@ -56,7 +56,7 @@ class PlaneSums(wiring.Component):
         lap, flush = (delayed(m, value, Ram.delay + 1) for value in (lap, reading & tag[0]))
 
         # Everything moves along the columns a register at a time, so that all wires stay short.
-        accumulators = []
+        accumulators: list[Accumulator] = []
         for stream, own in zip(first, self._orders, strict=True):
             stream = delayed(m, stream, own.start)
             for _ in own:

@@ -62,21 +62,16 @@ class Driver:
         self._start = self._seen = self._events = 0
 
     @classmethod
-    def open(cls, name: str, build: Build | None = None) -> "Driver":
-        """Connect to a port or URL, or start "sim". With a `build`, refuse a board of another design."""
+    def open(cls, name: str, build: Build) -> "Driver":
+        """Connect to a port or URL, or start "sim" with that `build`."""
         with ExitStack() as resources:
             url, patience = name, 1
             if name == "sim":
                 from .simulation import simulated_board
 
-                url = resources.enter_context(simulated_board(build or Build())).url
+                url = resources.enter_context(simulated_board(build)).url
                 patience = SIMULATOR_PATIENCE
             driver = cls(resources.enter_context(Link.open(url, patience=patience)))
-            if build is not None and build.design != driver.design:
-                raise MemfoamError(
-                    f"the board on {name} holds {driver.design}, but this run needs {build.design}; "
-                    "give matching options, or build and program that design"
-                )
             driver._resources = resources.pop_all()
         return driver
 

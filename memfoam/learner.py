@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import asdict, fields
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from .atomic import PathLike
 from .calibration import calibrate
+from .hw import MADE_TO_ORDER, open_device
 from .merging import merged
 from .options import Options
 from .results import Landscape, Map, Report, Result, Velocity
@@ -34,7 +37,7 @@ class Learner:
     Args:
         device: "model", "sim", or the serial port or pyserial URL of a board. All give the same bits.
         series: "mehler", "gram-charlier" or "legendre".
-        terms: Keeps orders 0 to `terms` - 1.
+        terms: Keeps orders 0 to `terms` - 1. A board has its own number.
         width: The standard deviation of a dent: one number, or one an axis.
         range: The samples to learn, as (low, high) or one such pair an axis. It fixes the window.
         memory: The time constant of forgetting, in samples. Without it nothing is forgotten.
@@ -265,14 +268,24 @@ class Learner:
 
     def _start(self, chunks: Iterable[Samples], *, whole: bool, endless: bool = False) -> bool:
         """Returns whether the window will have to move during these very samples."""
-        options = self._options()
-        window, settings, drifts = calibrate(options, chunks, whole=whole, endless=endless)
-        strays = () if drifts or not (whole or options.range) else None
-        if self._run:
-            run, self._run = self._run, None
-            run.close()
+        options, chunks, board = self._options(), iter(chunks), None
+        with ExitStack() as on_failure:
+            if self.device not in MADE_TO_ORDER and (first := next(chunks, None)) is not None:
+                chunks, dims = chain([first], chunks), first.shape[1]
+                if self._run and self._run.device_name == self.device:
+                    options = options.suiting(self._run.window.design, dims)
+                else:
+                    board = on_failure.enter_context(closing(open_device(self.device, options.design(dims))))
+                    options = options.suiting(board.design, dims)
+            window, settings, drifts = calibrate(options, chunks, whole=whole, endless=endless)
+            if self._run:
+                run, self._run = self._run, None
+                run.close()
+            on_failure.pop_all()
         vars(self).pop("labels_", None)
-        self._run = Run(self.device, State(options, window, settings, Snapshot.empty(window.design), strays))
+        strays = () if drifts or not (whole or options.range) else None
+        state = State(options, window, settings, Snapshot.empty(window.design), strays)
+        self._run = Run(self.device, state, board=board)
         return drifts
 
     def _begin(self, samples: Samples, endless: bool = False) -> Result:

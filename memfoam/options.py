@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -55,6 +55,16 @@ class Options:
 
     def design(self, dims: int) -> Design:
         return Design(self.series, self.terms or DEFAULT_TERMS[dims], dims)
+
+    def suiting(self, board: Design, dims: int) -> "Options":
+        """Terms that were left out are the board's, if those are all that it differs in."""
+        if (
+            self.terms is None
+            and (self.series, dims) == (board.series, board.dims)
+            and self.design(dims) != board
+        ):
+            return replace(self, terms=board.terms)
+        return self
 
     def widths(self, dims: int) -> list[float | None]:
         """Legendre's series has no dent, so it has no use for a width."""

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from .carrying import carried, widened
-from .hw import open_device
+from .hw import open_device, require_design
 from .results import Report, Result
 from .samples import Floats, Samples
 from .state import State
-from .sw_model.device import Codes, Event, Tallies
+from .sw_model.device import Codes, Device, Event, Tallies
 from .view import View
 from .widening import watch
 from .window import labels_of
@@ -18,15 +18,17 @@ BLOCK = 1 << 17  #: Samples that stay in the cache on their way from floats to r
 
 
 class Run:
-    def __init__(self, device: str, state: State, freeze: bool = False) -> None:
+    def __init__(self, device: str, state: State, freeze: bool = False, board: Device | None = None) -> None:
+        """`board` is the device, if it is open already. The run closes it."""
         self._start, self.window, self._strays = state, state.window, state.strays
         self.device_name, self.frozen = device, freeze
         self._keep_width = any(state.options.widths(state.window.design.dims))
         self._seen = Tallies.of(state.snapshot.moments).samples
         self._lost_events = 0
         self._view: View | None = None
-        self._device = open_device(device, state.window.design)
+        self._device = board or open_device(device, state.window.design)
         try:
+            require_design(device, self._device, state.window.design)
             self._device.load(state.settings, state.snapshot)
             if freeze:
                 self._freeze()

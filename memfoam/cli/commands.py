@@ -101,7 +101,12 @@ def _add_input(command: Parser) -> None:
 def _add_series(group: argparse._ActionsContainer) -> None:
     add = group.add_argument
     add("--series", metavar="S", help="mehler (default), gram-charlier or legendre")
-    add("--terms", type=count, metavar="N", help="keep orders 0 to N-1 (default: 64, and 32 in 2-D)")
+    add(
+        "--terms",
+        type=count,
+        metavar="N",
+        help="keep orders 0 to N-1 (default: 64, 32 in 2-D, or the board's)",
+    )
 
 
 def _add_build(command: Parser) -> None:

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from memfoam.cli.builds import chosen_build, names_a_design
+from memfoam.hw import require_design
 from memfoam.hw.driver import Driver
 from memfoam.hw.selftest import selftest
 from memfoam.sw_model.errors import MemfoamError
@@ -14,8 +15,10 @@ from memfoam.sw_model.errors import MemfoamError
 def run(args: argparse.Namespace) -> None:
     if args.device == "model":
         raise MemfoamError("the self-test checks gateware against the model; give --device sim or a port")
-    build = chosen_build(args) if args.device == "sim" or names_a_design(args) else None
+    build = chosen_build(args)
     with closing(Driver.open(args.device, build)) as driver:
+        if names_a_design(args):
+            require_design(args.device, driver, build.design)
         outcome = selftest(driver, args.samples)
     rate = outcome.samples_per_clock
     if args.json:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from memfoam import Learner, MemfoamError
 from memfoam.state import State
 from memfoam.sw_model.device import Snapshot
 from tb.cli.support import clusters, process, recorded
@@ -98,3 +99,27 @@ def test_a_virtual_board_refuses_another_design_and_serves_its_own(memfoam):
         assert learned(memfoam, port) == learned(memfoam, "model")
         board.terminate()
         assert board.wait() == 0
+
+
+def test_terms_that_are_left_out_are_the_boards(memfoam):
+    samples = recorded(count=1000)
+    with process("board --terms 16") as board:
+        port = board.stdout.readline().decode().strip()
+        assert learned(memfoam, port) == learned(memfoam, "model", "--terms 16")
+        assert (
+            "16 terms, but this run needs 1-D mehler with 64"
+            in memfoam("learn x.npy --terms 64 --device", port).error
+        )
+        assert (
+            "16 terms, but this run needs 1-D mehler with 64"
+            in memfoam("selftest --terms 64 --device", port).error
+        )
+        assert report(memfoam("selftest --json --device", port))["labels_match"]
+        with Learner(device=port) as learner:
+            with pytest.raises(MemfoamError, match="no sample is a usable number"):
+                learner.fit([np.nan])
+            for _ in range(2):  # the port is free after a failure, and held after a fit
+                np.testing.assert_array_equal(
+                    learner.fit_predict(samples), Learner(terms=16).fit_predict(samples)
+                )
+        board.terminate()
