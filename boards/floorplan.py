@@ -29,8 +29,8 @@ def ecp5_85f(build: Build) -> dict[str, str]:
         chain = [f"plane.cross_{number}" for number in range(build.design.terms * (last + 1))]
     elif build.shared:
         # So few sites are left that a stage's second multiplier must be given the one beside its first.
-        chain = [name for n in range(last) for name in (f"sweep.stage_{n}.step", f"sum.weigh_{n}")]
-        chain, rows = [*chain, f"sum.weigh_{last}"], (58, *rows)
+        chain = [name for n in range(last) for name in (f"sweep.stage_{n}.step", f"series.weigh_{n}")]
+        chain, rows = [*chain, f"series.weigh_{last}"], (58, *rows)
     else:
         chain = [f"press.stage_{number}.step" for number in range(last)]
     sites = _snake(rows)

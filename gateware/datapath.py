@@ -90,7 +90,7 @@ class Datapath(wiring.Component):
         return m
 
     def _evaluate(self, m: Module) -> None:
-        m.submodules.sweep, m.submodules.sum = sweep, total = self._sweep, self._sum
+        m.submodules.sweep, m.submodules.series = sweep, total = self._sweep, self._sum
         port, shared, tag = self.evaluation, self._build.shared, Signal(self._tag)
         learning = self.taken if shared else 0
         m.d.comb += port.turn.eq(delayed(m, self.tick & ~self.soon) if shared else every(m, self.sweep_fold))
