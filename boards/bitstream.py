@@ -184,13 +184,13 @@ class Project:
         options = ["--seed", str(seed), "--freq", str(self._clock_mhz), "--timing-allow-fail"]
         self._run_step(PLACEMENT, *options, "--report", "report.json")
         report = json.loads((self._folder / "report.json").read_text())
-        family, build, core = self._family, self._build, self._core
+        family, core = self._family, self._core
         used = {name: entry["used"] for name, entry in report["utilization"].items()}
         return Report(
             str(self.bitstream),
             self._clock_mhz,
             min(clock["achieved"] for clock in report["fmax"].values()),
-            build.lanes if build.lanes > 1 else 1 / build.period,
+            core.samples_per_clock,
             core.latency,
             used[family.luts],
             used[family.multipliers],

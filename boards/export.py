@@ -27,8 +27,10 @@ NAME = "memfoam_core"
 
 def _summary(core: AxiCore) -> str:
     inner = core.core
-    timing = f"label latency {inner.latency} clocks; never stalls at a refresh of {inner.min_refresh}"
-    return f"{inner.build}; {timing}"
+    stalls = f"never stalls at a refresh of {inner.min_refresh}"
+    if inner.min_refresh > f.MAX_REFRESH:
+        stalls = "stalls at every refresh"
+    return f"{inner.build}; label latency {inner.latency} clocks; {stalls}"
 
 
 def register_table(build: Build, stride: int = 1, registers: dict[str, Register] = CORE) -> str:

@@ -7,6 +7,8 @@ from amaranth.lib import io
 
 from ..sw_model.errors import MemfoamError
 
+_ECP5_LEAST_COMPARISON_MHZ = 10  #: The phase detector's lowest frequency.
+
 
 def _unreachable(mhz: int, reference: float) -> MemfoamError:
     return MemfoamError(
@@ -15,14 +17,17 @@ def _unreachable(mhz: int, reference: float) -> MemfoamError:
 
 
 def ecp5(m: Module, oscillator: Any, reference: float, mhz: int) -> tuple[Any, Any]:
-    """The feedback output runs at the reference, and a second one divides the 400 to 800 MHz VCO."""
+    """The feedback output follows the divided reference, and a second one divides the 400 to 800 MHz VCO."""
     choices = [
-        (abs(n * mhz - 600), n) for n in range(1, 129) if 400 <= n * mhz <= 800 and n * mhz % reference == 0
+        (prescaler, abs(n * mhz - 600), n)
+        for prescaler in range(1, int(reference / _ECP5_LEAST_COMPARISON_MHZ) + 1)
+        for n in range(1, 129)
+        if 400 <= n * mhz <= 800 and n * mhz * prescaler % reference == 0
     ]
     if not choices:
         raise _unreachable(mhz, reference)
-    divider = min(choices)[1]
-    multiple = round(divider * mhz / reference)
+    prescaler, _, divider = min(choices)
+    multiple = round(divider * mhz * prescaler / reference)
     clock, feedback, locked = Signal(), Signal(), Signal()
     m.submodules.oscillator = pin = io.Buffer("i", oscillator)
     m.submodules.pll = Instance(
@@ -31,7 +36,7 @@ def ecp5(m: Module, oscillator: Any, reference: float, mhz: int) -> tuple[Any, A
         a_LPF_RESISTOR="8",
         a_MFG_ENABLE_FILTEROPAMP="1",
         a_MFG_GMCREF_SEL="2",
-        p_CLKI_DIV=1,
+        p_CLKI_DIV=prescaler,
         p_CLKFB_DIV=1,
         p_FEEDBK_PATH="CLKOP",
         p_CLKOP_ENABLE="ENABLED",

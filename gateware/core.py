@@ -66,6 +66,12 @@ class Core(wiring.Component):
             )
         super().__init__(members)
 
+    @property
+    def samples_per_clock(self) -> float:
+        """The rate that it keeps up. A build whose `min_refresh` is beyond the longest always stalls."""
+        peak = self.build.lanes if self.build.lanes > 1 else 1 / self.build.period
+        return min(peak, f.MAX_REFRESH / self.epoch_clocks)
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         build, engine, intake = self.build, self._engine, self._intake

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memfoam.boards.bitstream import SEEDS, Project, find_loader, load_board
 from memfoam.cli.builds import chosen_build
+from memfoam.sw_model.formats import MAX_REFRESH
 
 
 def run(args: argparse.Namespace) -> None:
@@ -25,11 +26,13 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(asdict(report)))
     else:
+        refresh = f"a refresh of {report.min_refresh:,} or more"
+        if report.min_refresh > MAX_REFRESH:
+            refresh = "the longest refresh, and with stalls"
         print(
             f"{report.bitstream}\n"
             f"clock    {report.clock_mhz} MHz; post-route it meets {report.fmax_mhz:.1f}\n"
-            f"rate     {report.clock_mhz * report.samples_per_clock:.4g} M samples/s, "
-            f"at a refresh of {report.min_refresh:,} or more\n"
+            f"rate     {report.clock_mhz * report.samples_per_clock:.4g} M samples/s, at {refresh}\n"
             f"latency  {report.label_latency_clocks} clocks, "
             f"{1e3 * report.label_latency_clocks / report.clock_mhz:.1f} ns\n"
             f"area     {report.luts:,} LUTs, {report.multipliers} multipliers, {report.block_rams} block RAMs"

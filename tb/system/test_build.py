@@ -5,8 +5,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from amaranth import Fragment, Module
 
+from memfoam.boards.bitstream import load_board
 from memfoam.boards.catalogue import NAMES
+from memfoam.sw_model.build import Build
+from memfoam.sw_model.design import Design
+from memfoam.sw_model.formats import MAX_REFRESH
 
 KEYS = {
     *("bitstream", "clock_mhz", "fmax_mhz", "samples_per_clock", "label_latency_clocks"),
@@ -77,6 +82,39 @@ def test_the_first_seed_that_meets_timing_is_taken_and_programmed(memfoam, fake)
     report = built(memfoam, f"{SMALL} --clock 24 --program")
     assert [report[key] for key in ("seed", "luts", "multipliers", "block_rams")] == [2, 1000, 5, 20]
     assert Path("work/loaded").read_text() == "-b ice40_generic top.bin bits"
+
+
+@pytest.mark.usefixtures("_fake_flow")
+def test_a_build_that_always_stalls_reports_the_rate_that_it_keeps_up(memfoam):
+    report = built(memfoam, f"{SMALL} --lanes 4")
+    assert report["min_refresh"] > MAX_REFRESH
+    assert report["samples_per_clock"] == pytest.approx(4 * MAX_REFRESH / report["min_refresh"])
+    assert "at the longest refresh, and with stalls" in memfoam(f"{SMALL} --lanes 4").out
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMES) - {"icebreaker"}))
+@pytest.mark.parametrize(
+    "build",
+    [
+        Build(),
+        Build.fastest(Design(), 16),
+        Build.fastest(Design(terms=32, dims=2)),
+        Build(Design("legendre", 41)),
+    ],
+    ids=str,
+)
+def test_every_default_clock_is_within_reach_of_the_pll(name, build):
+    board, m = load_board(name), Module()
+    platform, mhz = board.platform(), board.clock_mhz(build)
+    reference = platform.default_clk_frequency / 1e6
+    board.pll(m, platform.request(platform.default_clk, dir="-"), reference, mhz)
+    pll = m.submodules.pll.parameters
+    compared = reference / pll["CLKI_DIV"]
+    vco = compared * pll["CLKFB_DIV"] * pll["CLKOP_DIV"]
+    assert compared >= 10
+    assert 400 <= vco <= 800
+    assert vco / pll["CLKOS_DIV"] == pytest.approx(mhz)
+    Fragment.get(m, platform)
 
 
 @pytest.mark.usefixtures("_fake_flow")
