@@ -1,5 +1,6 @@
 """The core for other people's designs: Verilog, a FuseSoC core file, a C header and a register table."""
 
+import re
 from importlib import metadata
 from pathlib import Path
 from textwrap import dedent
@@ -23,6 +24,8 @@ from ..sw_model.registers import (
 )
 
 NAME = "memfoam_core"
+#: Verilator stops on these, which all of Amaranth's Verilog raises. The last is for its empty signals.
+_HARMLESS_WARNINGS = ("WIDTH", "CASEINCOMPLETE", "LITENDIAN")
 
 
 def _summary(core: AxiCore) -> str:
@@ -104,13 +107,23 @@ def fusesoc_core(core: AxiCore) -> str:
         """)
 
 
+def portable_verilog(core: AxiCore, family: str | None) -> str:
+    platform = SimpleNamespace(family=family) if family else None
+    text = verilog.convert(core, name=NAME, platform=platform, emit_src=False)
+    # Yosys starts each `always @*` with an initialiser, which in SystemVerilog is no event and leaves an X.
+    text = re.sub(r"reg (\S+dump_module\S+ ) = 0;", r"reg \1; initial \1= 0;", text)
+    off, on = (
+        "".join(f"// verilator lint_{switch} {warning}\n" for warning in _HARMLESS_WARNINGS)
+        for switch in ("off", "on")
+    )
+    return f"// {_summary(core)}.\n{off}{text}{on}"
+
+
 def export(build: Build, folder: Path, family: str | None = None) -> list[Path]:
     """Write the four files. The Verilog is vendor-neutral, unless `family` is "ecp5"."""
     core = AxiCore(build)
-    platform = SimpleNamespace(family=family) if family else None
-    text = verilog.convert(core, name=NAME, platform=platform, emit_src=False)
     files = {
-        f"{NAME}.v": f"// {_summary(core)}.\n{text}",
+        f"{NAME}.v": portable_verilog(core, family),
         f"{NAME}.core": fusesoc_core(core),
         f"{NAME}.h": c_header(core),
         "registers.md": f"# Registers\n\n{_summary(core)}.\n\n{register_table(build, REGISTER_BYTES)}",

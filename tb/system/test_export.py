@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 import subprocess
 from itertools import count
 from pathlib import Path
@@ -21,12 +22,28 @@ from memfoam.sw_model import formats as f
 from memfoam.sw_model import registers
 from memfoam.sw_model.build import LANE_BITS
 from memfoam.sw_model.design import Design
+from memfoam.sw_model.device import Settings
 from memfoam.sw_model.model import Model
 from tb.core import scenarios
 from tb.simulate import CLOCK_NS, parameters, run_bench
 
 DESIGN = Design(terms=12)
 bench = cocotb.test(timeout_time=5, timeout_unit="ms")
+FOUR_STATE_BENCH = """
+module bench;
+  reg clock = 0, running = 0;
+  wire valid;
+  wire [15:0] result;
+  memfoam_core core(
+    .aclk(clock), .aresetn(running), .s_axil_awvalid(1'b0), .s_axil_wvalid(1'b0), .s_axil_arvalid(1'b0),
+    .s_axis_tdata(16'd1234), .s_axis_tvalid(running),
+    .m_axis_tdata(result), .m_axis_tvalid(valid), .m_axis_tready(1'b1)
+  );
+  always #1 clock = !clock;
+  always @(posedge clock) if (running && valid !== 0) $display("%h", result);
+  initial begin #16 running = 1; #24000 $finish(0); end
+endmodule
+"""
 
 
 class Integrator:
@@ -173,7 +190,23 @@ def test_the_exported_core(memfoam):
 
     macros = "CATEGORY(0x03FF)", "CATEGORY(0xFC00)", "DENSITY_CODE(0xFE01)", "UNUSABLE_SAMPLE"
     assert in_c(f"MEMFOAM_{macro}" for macro in macros) == [-1, 62, 0x201, f.UNUSABLE]
+    toolchain().run("verilator", "--lint-only", "memfoam_core.v", folder=Path())
     drive()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("iverilog"), reason="needs Icarus Verilog on the path")
+@pytest.mark.parametrize("language", ["2005", "2012"])
+def test_no_x_comes_out_in_a_four_state_simulator(memfoam, language):
+    assert memfoam("export --terms 8 --out .").status == 0
+    Path("bench.v").write_text(FOUR_STATE_BENCH)
+    subprocess.run(["iverilog", f"-g{language}", "-o", "bench", "bench.v", "memfoam_core.v"], check=True)
+    results = subprocess.check_output(["vvp", "bench"], text=True).split()
+    model = Model(Design(terms=8))
+    model.load(Settings.after_reset(model.design))
+    expected = model.learn(np.full((len(results), 1), 1234, np.int16)).results
+    assert results == [f"{result:04x}" for result in expected]
+    assert scenarios.labels(expected)
 
 
 @pytest.mark.slow
