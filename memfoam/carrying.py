@@ -13,7 +13,7 @@ from .sw_model import formats as f
 from .sw_model.device import Codes, Event, Settings, Snapshot, Words, to_integers, to_words
 from .sw_model.series import FULL_SCALE
 from .sw_model.terms import learning_terms
-from .widening import moving_room
+from .widening import Departure, moving_room
 from .window import Window, depths_of, labels_of, room
 
 HEADROOM = 1.1  #: On a new width, so that a steady drift does not move the window at every step.
@@ -41,7 +41,7 @@ def widened(window: Window, keep_width: bool, map: Words, ids: Words, places: Fl
 
 
 def carried(
-    old: Window, new: Window, settings: Settings, snapshot: Snapshot, map: Words
+    old: Window, new: Window, settings: Settings, snapshot: Snapshot, map: Words, departure: Departure
 ) -> tuple[Snapshot, list[Event]]:
     """`snapshot` as if its samples had been learned in the `new` window. Wells that run together lose ids."""
     design = old.design
@@ -57,8 +57,23 @@ def carried(
     ids = np.where(homes, snapshot.ids - (snapshot.ids & f.ID_HOME_MASK) + homes - 1, alive)
     ids[snapshot.ids == 0] = 0
     pending = old.look_up(snapshot.maps[1], _recoded(new, old, new.cell_points))
-    words = to_words(integers[: f.TALLIES] + moments.ravel().tolist())
+    moved = integers[: f.TALLIES] + moments.ravel().tolist()
+    words = to_words([sum(pair) for pair in zip(moved, _belated(old, new, settings, departure), strict=True)])
     return redraw(design, settings, replace(snapshot, moments=words, maps=np.stack([pending] * 2), ids=ids))
+
+
+def _belated(old: Window, new: Window, settings: Settings, departure: Departure) -> list[int]:
+    """What the moments gain from the strays that only the new window can reach, less what is forgotten."""
+    strays, reach = old.unwarped(departure.earlier), old.design.basis.reach
+    was_missed, is_missed = ((abs(it.encode(strays)) > reach).any(axis=1) for it in (old, new))
+    rescued = was_missed & ~is_missed
+    kept = (1 - settings.forgetting / 2**f.FACTOR_BITS) ** (departure.ages[rescued] / settings.refresh)
+    table = learning_terms(new.design.basis).table
+    across, *along = table[new.encode(strays[rescued]).T.astype(np.int64) + FULL_SCALE]
+    sums = (kept * across.T) @ along[0] / FULL_SCALE if along else kept @ across
+    tallies = np.zeros(f.TALLIES)
+    tallies[[f.WEIGHT, f.OUTSIDE]] = kept.sum() * 2**f.WEIGHT_FRACTION_BITS, -len(kept)
+    return [round(value * 2**f.WORD_BITS) for value in [*tallies.tolist(), *sums.ravel().tolist()]]
 
 
 def _profiles(window: Window, depths: Floats) -> list[Floats]:

@@ -7,11 +7,11 @@ import numpy as np
 from .carrying import carried, widened
 from .hw import open_device, require_design
 from .results import Report, Result
-from .samples import Floats, Samples
+from .samples import Samples
 from .state import State
 from .sw_model.device import Codes, Device, Event, Tallies
 from .view import View
-from .widening import watch
+from .widening import Departure, watch
 from .window import labels_of
 
 BLOCK = 1 << 17  #: Samples that stay in the cache on their way from floats to results.
@@ -52,7 +52,7 @@ class Run:
             if stop > start:
                 self._send(codes[: stop - start], result, slice(start, stop))
             if departure:
-                result.events.extend(self._move(departure.places))
+                result.events.extend(self._move(departure))
             start = stop
         return result
 
@@ -92,11 +92,11 @@ class Run:
         self.window.densities(answers.results, codes, out=result.density[rows])
         result.events.extend(answers.events)
 
-    def _move(self, places: Floats) -> list[Event]:
+    def _move(self, departure: Departure) -> list[Event]:
         map, settings = self._device.survey().map, self._start.settings
         snapshot = self._device.snapshot()
-        window = widened(self.window, self._keep_width, map, snapshot.ids, places)
-        snapshot, events = carried(self.window, window, settings, snapshot, map)
+        window = widened(self.window, self._keep_width, map, snapshot.ids, departure.places)
+        snapshot, events = carried(self.window, window, settings, snapshot, map, departure)
         self._device.load(settings, snapshot)
         self.window = window
         return events

@@ -15,7 +15,7 @@ from .window import MARGIN, Window, room
 STRAYS_KEPT = 32
 CLUSTER = 16  #: So many of them in one place are a new state, if they came within `CLUSTER_SAMPLES`.
 CLUSTER_SAMPLES = 1 << 14
-CLUSTER_WIDTHS = 2.0  #: One place is this many widths either way, in a window wide enough to hold it.
+CLUSTER_WIDTHS = 4.0  #: One place is this many widths either way, or far out two of a window that holds it.
 FLOOD_SAMPLES = 256  #: If they all came within so few samples, the stream has left, however scattered it is.
 STRAYS_AT_ONCE = 1024
 
@@ -30,6 +30,8 @@ class Stray(NamedTuple):
 class Departure(NamedTuple):
     row: int  #: The sample that decides it, which is the first for the new window.
     places: Floats  #: The strays that the new window must hold.
+    earlier: Floats  #: The strays before that sample, wherever they lie.
+    ages: Floats  #: How many samples before it each of those came.
 
 
 def moving_room(design: Design) -> float:
@@ -68,13 +70,17 @@ def _first_departure(window: Window, times: Floats, places: Floats) -> Departure
     """Judge each stray by those just before it."""
     ages = times[STRAYS_KEPT - 1 :, None] - sliding_window_view(times, STRAYS_KEPT)
     groups, latest = sliding_window_view(places, STRAYS_KEPT, axis=0), places[STRAYS_KEPT - 1 :]
-    widths = np.maximum(window.widths, abs(latest - window.centres) / (2 * room(window.design)))
-    near = (abs(groups - latest[:, :, None]) <= CLUSTER_WIDTHS * widths[:, :, None]).all(axis=1)
+    radii = np.maximum(CLUSTER_WIDTHS * window.widths, abs(latest - window.centres) / room(window.design))
+    near = (abs(groups - latest[:, :, None]) <= radii[:, :, None]).all(axis=1)
     near &= ages < CLUSTER_SAMPLES
     flood = ages[:, 0] < FLOOD_SAMPLES
     for stray in np.flatnonzero(flood | (near.sum(axis=1) >= CLUSTER))[:1]:
         group = groups[stray].T
+        recent = (ages[stray] > 0) & (ages[stray] < CLUSTER_SAMPLES)
+        earlier = group[recent], ages[stray, recent]
         if flood[stray]:
             group = group.clip(*np.transpose([spread.bulk(np.sort(column)) for column in group.T]))
-        return Departure(int(times[stray + STRAYS_KEPT - 1]), group if flood[stray] else group[near[stray]])
+        return Departure(
+            int(times[stray + STRAYS_KEPT - 1]), group if flood[stray] else group[near[stray]], *earlier
+        )
     return None

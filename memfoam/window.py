@@ -84,6 +84,9 @@ class Window:
             return samples
         return np.column_stack([warp(x, axis.knee) for x, axis in zip(samples.T, self.axes, strict=True)])
 
+    def unwarped(self, places: Floats) -> Floats:
+        return np.column_stack([unwarp(x, axis.knee) for x, axis in zip(places.T, self.axes, strict=True)])
+
     def encode(self, samples: Samples) -> Codes:
         codes = np.empty(samples.shape, np.int16)
         basis, warped = self.design.basis, self.warped(samples)
@@ -104,8 +107,7 @@ class Window:
         return self.centres + codes * (self.widths / self.design.basis.codes_per_width)
 
     def decode(self, codes: NDArray[Any]) -> Floats:
-        columns = zip(self.positions(codes).T, self.axes, strict=True)
-        return np.column_stack([unwarp(column, axis.knee) for column, axis in columns])
+        return self.unwarped(self.positions(codes))
 
     def squeeze(self, codes: NDArray[Any]) -> Floats:
         """The warp's derivative along each axis."""

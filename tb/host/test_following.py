@@ -7,7 +7,6 @@ import pytest
 
 from memfoam import Learner
 from memfoam.sw_model.pds import PDS
-from memfoam.widening import STRAYS_KEPT
 
 from .streams import clusters, piped
 
@@ -27,16 +26,35 @@ def test_widening_carries_over_the_landscape_and_the_ids(step):
     report = learner.report()
     assert np.array_equal(learner.predict(samples[:100]), before)
     assert [(event.id, event.born) for event in events] == [(2, True)]
-    assert report.samples == len(samples)
-    assert 0 < report.outside < STRAYS_KEPT
+    assert (report.samples, report.outside) == (len(samples), 0)
     assert np.mean(labels[-500:] >= 0) > 0.995
 
-    newcomers = np.flatnonzero(abs(samples - step).max(axis=1) < 5)
     pds = PDS(report.width)
-    pds.learn(np.delete(samples, newcomers[: report.outside], axis=0))
+    pds.learn(samples)
     x, density = learner.landscape()
     exact = -pds.landscape(x.reshape(len(x), -1))
     assert abs(density - exact).max() < 3e-3 * exact.max()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rare_state_is_learned_from_its_first_sample(seed):
+    rng, learner = np.random.default_rng(seed), Learner()
+    samples = rng.choice([0.0, 8.0], 8000) + rng.normal(size=8000)
+    samples[1000::250] = rng.normal(24, 1, 28)
+    piped(learner, samples)
+    assert learner.report().outside == 0
+    assert learner.report().categories[2].share == pytest.approx(28 / 8000, rel=0.05)
+
+
+def test_strays_are_forgotten_like_any_sample():
+    samples = np.random.default_rng(6).normal(size=3000)
+    samples[1000::100] = 30
+    followed = Learner(memory=1000, refresh=16)
+    piped(followed, samples)
+    (density,) = followed.landscape([30]).density
+    kept = np.exp(-np.arange(3000)[::-1] / 1000)
+    peak = 1 / np.sqrt(2 * np.pi) / followed.report().width[0]
+    assert density == pytest.approx(peak * kept[1000::100].sum() / kept.sum(), rel=0.03)
 
 
 def test_wells_that_run_together_report_a_death():
@@ -103,8 +121,7 @@ def test_a_given_width_is_kept_while_sliding_will_do():
 def test_widening_keeps_the_thesis_moments(series):
     samples, learner = departing([40]).ravel(), Learner(series=series, terms=12)
     piped(learner, samples)
-    learned = np.delete(samples, np.flatnonzero(samples > 30)[: learner.report().outside])
-    assert learner.shape()[:2] == pytest.approx((learned.mean(), learned.var()), rel=2e-3)
+    assert learner.shape()[:2] == pytest.approx((samples.mean(), samples.var()), rel=2e-3)
 
 
 def test_a_short_or_broken_stream_is_flushed():
