@@ -5,6 +5,8 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from memfoam.boards.bitstream import SEEDS
+
 BUILDS = [
     "ulx3s-85f",
     "ulx3s-85f --lanes 16",
@@ -14,6 +16,11 @@ BUILDS = [
     "ulx3s-12f",
     "icebreaker",
 ]
+
+
+def _build(options: str, *, check: bool) -> bytes:
+    command = [sys.executable, "-m", "memfoam", "build", "--json", "--board", *options.split()]
+    return subprocess.run(command, check=check, stdout=subprocess.PIPE).stdout
 
 
 def table() -> Iterator[list[str]]:
@@ -29,8 +36,7 @@ def table() -> Iterator[list[str]]:
         "RAMs",
     ]
     for options in BUILDS:
-        command = [sys.executable, "-m", "memfoam", "build", "--json", "--board", *options.split()]
-        report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        report = json.loads(_build(options, check=True))
         mhz = report["clock_mhz"]
         yield [
             f"`{options}`",
@@ -40,3 +46,10 @@ def table() -> Iterator[list[str]]:
             f"{1e3 * report['label_latency_clocks'] / mhz:.0f}",
             *(f"{report[key]:,}" for key in ("min_refresh", "luts", "multipliers", "block_rams")),
         ]
+
+
+def seeds() -> Iterator[list[str]]:
+    """The first build at each placement seed. One that fails prints its reason, and no report."""
+    yield ["Seed", *map(str, SEEDS)]
+    reports = (_build(f"{BUILDS[0]} --seed {seed} --out build/seed-{seed}", check=False) for seed in SEEDS)
+    yield ["Meets, MHz", *(f"{json.loads(it)['fmax_mhz']:.1f}" if it else "fails" for it in reports)]

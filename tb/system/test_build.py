@@ -2,12 +2,13 @@
 
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 
 import pytest
 from amaranth import Fragment, Module
 
-from memfoam.boards.bitstream import load_board
+from memfoam.boards.bitstream import SEEDS, load_board
 from memfoam.boards.catalogue import NAMES
 from memfoam.sw_model.build import Build
 from memfoam.sw_model.design import Design
@@ -46,6 +47,12 @@ def _fake_flow(fake):
     fake("YOSYS", "")
     fake("NEXTPNR_ICE40", NEXTPNR)
     fake("ICEPACK", "Path(sys.argv[-1]).write_text('bits')")
+
+
+@pytest.fixture
+def _in_the_checkout(monkeypatch, pytestconfig):
+    """Its build/ keeps each large bitstream until the design changes, and the benchmark shares them."""
+    monkeypatch.chdir(pytestconfig.rootpath)
 
 
 def built(memfoam, line):
@@ -151,6 +158,7 @@ def test_a_real_build_that_misses_timing_fails(memfoam):
 
 @pytest.mark.slow
 @pytest.mark.bitstreams
+@pytest.mark.usefixtures("_in_the_checkout")
 @pytest.mark.parametrize("board", sorted(set(NAMES) - {"icebreaker"}))
 def test_every_other_board(memfoam, board):
     report = built(memfoam, f"build --board {board}")
@@ -160,15 +168,26 @@ def test_every_other_board(memfoam, board):
 
 @pytest.mark.slow
 @pytest.mark.bitstreams
+@pytest.mark.usefixtures("_in_the_checkout")
 @pytest.mark.parametrize(
-    ("options", "million_a_second", "refresh"),
+    ("options", "million_a_second", "refresh", "nanoseconds"),
     [
-        ("--series gram-charlier --terms 41", 120, 4096),
-        ("--dims 2", 10, 16_384),
-        ("--lanes 16", 1500, 65_536),
+        ("--series gram-charlier --terms 41", 120, 4096, 50),
+        ("--dims 2", 10, 16_384, 55),
+        ("--lanes 16", 1500, 65_536, 25),
     ],
 )
-def test_the_other_designs(memfoam, options, million_a_second, refresh):
+def test_the_other_designs(memfoam, options, million_a_second, refresh, nanoseconds):
     report = built(memfoam, f"build --board ulx3s-85f {options}")
     assert report["clock_mhz"] * report["samples_per_clock"] >= million_a_second
     assert report["min_refresh"] <= refresh
+    assert 1e3 * report["label_latency_clocks"] / report["clock_mhz"] <= nanoseconds
+
+
+@pytest.mark.slow
+@pytest.mark.bitstreams
+@pytest.mark.usefixtures("_in_the_checkout")
+def test_three_of_five_seeds_take_a_sample_a_clock_at_150_mhz(memfoam):
+    outcomes = (memfoam(f"build --board ulx3s-85f --seed {n} --out build/seed-{n} --json") for n in SEEDS)
+    reports = islice((json.loads(outcome.out) for outcome in outcomes if outcome.status == 0), 3)
+    assert [(report["clock_mhz"], report["samples_per_clock"]) for report in reports] == [(150, 1)] * 3
