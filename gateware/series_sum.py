@@ -71,7 +71,8 @@ class SeriesSum(wiring.Component):
                 m.d.comb += ram.read_address.eq(delayed(m, Cat(tap.lap, tap.bank), TERM_DELAY - Ram.delay))
                 factor = ram.read_data
             else:
-                factor = held(m, coefficient, load & (target == number))
+                # The loading chain strays from the multipliers, so the enable has a clock to reach them.
+                factor = held(m, delayed(m, coefficient), delayed(m, load & (target == number)))
             if len(tap.copies):
                 evaluating, copies = (delayed(m, value, TERM_DELAY) for value in (tap.evaluating, tap.copies))
                 factor = Mux(evaluating, factor, copies)

@@ -9,7 +9,7 @@ from ..board import Board
 
 def clock_mhz(build: Build) -> int:
     if build.lanes > 1:
-        return 100
+        return 105
     if build.design.dims == 2:
         return 115
     return 150 if build.design.series == "mehler" else 120
