@@ -13,6 +13,7 @@ BUILDS = [
     "ulx3s-85f --dims 2",
     "ulx3s-85f --series gram-charlier --terms 41",
     "ecpix5-85f",
+    "ecpix5-85f --lanes 16",
     "ulx3s-12f",
     "icebreaker",
 ]
