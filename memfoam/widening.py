@@ -71,16 +71,14 @@ def _first_departure(window: Window, times: Floats, places: Floats) -> Departure
     ages = times[STRAYS_KEPT - 1 :, None] - sliding_window_view(times, STRAYS_KEPT)
     groups, latest = sliding_window_view(places, STRAYS_KEPT, axis=0), places[STRAYS_KEPT - 1 :]
     radii = np.maximum(CLUSTER_WIDTHS * window.widths, abs(latest - window.centres) / room(window.design))
-    near = (abs(groups - latest[:, :, None]) <= radii[:, :, None]).all(axis=1)
-    near &= ages < CLUSTER_SAMPLES
+    recent = ages < CLUSTER_SAMPLES
+    near = recent & (abs(groups - latest[:, :, None]) <= radii[:, :, None]).all(axis=1)
     flood = ages[:, 0] < FLOOD_SAMPLES
     for stray in np.flatnonzero(flood | (near.sum(axis=1) >= CLUSTER))[:1]:
-        group = groups[stray].T
-        recent = (ages[stray] > 0) & (ages[stray] < CLUSTER_SAMPLES)
-        earlier = group[recent], ages[stray, recent]
+        group, earlier = groups[stray].T, recent[stray] & (ages[stray] > 0)
         if flood[stray]:
-            group = group.clip(*np.transpose([spread.bulk(np.sort(column)) for column in group.T]))
-        return Departure(
-            int(times[stray + STRAYS_KEPT - 1]), group if flood[stray] else group[near[stray]], *earlier
-        )
+            held = group.clip(*np.transpose([spread.bulk(np.sort(column)) for column in group.T]))
+        else:
+            held = group[near[stray]]
+        return Departure(int(times[stray + STRAYS_KEPT - 1]), held, group[earlier], ages[stray, earlier])
     return None

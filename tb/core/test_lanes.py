@@ -125,15 +125,18 @@ async def the_narrow_ports_still_work(dut):
     await on_twin(BenchLink(dut), lambda twin: scenarios.learns_clusters(twin, epochs=2))
 
 
+async def matches_at_full_rate(dut, settings, codes):
+    codes = coarse(codes)
+    answers = await answers_on_time(dut, turns(codes), 1, parameters()["latency"], "wide_")
+    np.testing.assert_array_equal(unpacked(answers), scenarios.predicted(described().design, settings, codes))
+
+
 @bench
 async def never_stalls_and_answers_on_time(dut):
-    design = described().design
-    settings, codes = hardest_run(design, parameters()["min_refresh"], epochs=4)
-    codes = coarse(codes)
+    settings, codes = hardest_run(described().design, parameters()["min_refresh"], epochs=4)
     await start(dut)
     await on_twin(WideLink(dut), lambda twin: twin.load(settings), WideDriver)
-    answers = await answers_on_time(dut, turns(codes), 1, parameters()["latency"], "wide_")
-    np.testing.assert_array_equal(unpacked(answers), scenarios.predicted(design, settings, codes))
+    await matches_at_full_rate(dut, settings, codes)
 
 
 @bench
@@ -150,12 +153,8 @@ async def counts_the_longest_epoch_of_one_code(dut):
 
 @cocotb.test(timeout_time=50, timeout_unit="ms", skip=True)
 async def starts_wide_with_no_host(dut):
-    design = described().design
-    settings, codes = hardest_run(design, HOSTLESS_REFRESH, epochs=4)
-    codes = coarse(codes)
     await start(dut)
-    answers = await answers_on_time(dut, turns(codes), 1, parameters()["latency"], "wide_")
-    np.testing.assert_array_equal(unpacked(answers), scenarios.predicted(design, settings, codes))
+    await matches_at_full_rate(dut, *hardest_run(described().design, HOSTLESS_REFRESH, epochs=4))
 
 
 def run_lanes(core, cases):
